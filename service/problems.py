@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
 from genesift.schemas.problems import FieldError, InvalidInput, Problem, TooLarge, field_error
-from genesift.store.faults import DATABASE_DOWN, is_disk_full, is_passing
+from genesift.store.faults import describe, is_disk_full, is_transient
 from genesift.store.scope import Conflict, NotFound
 
 log = logging.getLogger(__name__)
@@ -38,20 +39,32 @@ def named(field: str, look_up: Callable[[str], Found], key: str) -> Found:
 def problem(
     status: int, detail: str, errors: Sequence[FieldError] = (), headers: Mapping[str, str] | None = None
 ) -> Response:
+    """Give a reply whose body is a problem with this status and cause."""
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, errors=list(errors))
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
 def install(app: FastAPI) -> None:
+    """Make the application answer every error with `as_problem`."""
+
     async def handle(_: Request, error: Exception) -> Response:
         return as_problem(error)
 
-    known = (HTTPException, RequestValidationError, InvalidInput, NotFound, Conflict, OSError, *DATABASE_DOWN)
+    known = (
+        HTTPException,
+        RequestValidationError,
+        InvalidInput,
+        NotFound,
+        Conflict,
+        OSError,
+        SQLAlchemyError,
+    )
     for kind in (*known, Exception):
         app.add_exception_handler(kind, handle)
 
 
 def as_problem(error: Exception) -> Response:
+    """Give the reply to a request that raised this error."""
     if is_disk_full(error):
         return problem(
             507,
@@ -71,15 +84,12 @@ def as_problem(error: Exception) -> Response:
             return problem(409, str(error))
         case FileNotFoundError():
             return problem(404, "Its files have been deleted.")
-    if is_passing(error):
-        return problem(
-            503,
-            "The database or the file store is not answering. Try again shortly.",
-            headers={"Retry-After": "2"},
-        )
-    if isinstance(error, OSError):  # Any other kind goes on to be logged once it is answered.
-        log.error("The request failed.", exc_info=error)
-    return problem(500, "The server failed. Its log has the cause.")
+    cause = describe(error)
+    if is_transient(error):
+        return problem(503, f"{cause} Try again shortly.", headers={"Retry-After": "2"})
+    if isinstance(error, OSError | SQLAlchemyError):  # Any other kind is logged once it has been answered.
+        log.error("%s", cause or "The request failed.", exc_info=error)
+    return problem(500, cause or "The server failed. Its log has the cause.")
 
 
 def _request_error(error: Mapping[str, Any]) -> FieldError:

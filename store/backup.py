@@ -78,7 +78,7 @@ def _job_folders(connection: Connection) -> set[str]:
 
 def restore(database: Database, files: FileStore, source: Path) -> None:
     """Into a database that holds nothing. A backup from an earlier version is migrated."""
-    with zipfile.ZipFile(source) as archive, database.writing() as connection:
+    with zipfile.ZipFile(source) as archive, database.maintaining() as connection:
         if _MANIFEST not in archive.namelist():
             raise BackupError(f"{source} is no backup of genesift.")
         if database.revision(connection):
@@ -91,6 +91,7 @@ def restore(database: Database, files: FileStore, source: Path) -> None:
         database.upgrade(connection, "head")
         for job_id in connection.scalars(select(jobs.c.id).where(jobs.c.state.in_(ACTIVE_STATES))).all():
             queue.add_advance(connection, job_id)
+        files.create()
         for name in archive.namelist():
             if name.startswith("files/"):
                 if ".." in name.split("/"):

@@ -1,5 +1,6 @@
 import secrets
 from contextlib import closing
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,7 @@ from sqlalchemy import create_engine
 from threadpoolctl import threadpool_limits
 
 from tests.support.processes import Deployment, Postgres, Redis
+from tests.support.s3 import FaultyProxy, SeaweedFS, variables_for
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -46,6 +48,24 @@ def redis():
     server = Redis()
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    server = SeaweedFS(tmp_path_factory.mktemp("s3"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """A proxy through which this test's processes reach S3. `url` names an empty folder there."""
+    with closing(FaultyProxy(s3_server.port)) as proxy:
+        for name, value in variables_for(proxy.server_port).items():
+            monkeypatch.setenv(name, value)
+        proxy.url = f"s3://lab/{secrets.token_hex(6)}"
+        proxy.keys = partial(s3_server.keys, proxy.url)
+        yield proxy
 
 
 @pytest.fixture(params=["local", "celery"])

@@ -12,7 +12,7 @@ import psutil
 from sqlalchemy.exc import SQLAlchemyError
 
 from genesift.schemas.settings import Settings
-from genesift.store.faults import is_disk_full, is_passing
+from genesift.store.faults import describe, is_transient
 from genesift.store.queue import Claim, LeaseLost, Queue
 
 log = logging.getLogger(__name__)
@@ -60,13 +60,10 @@ class Lease:
             try:
                 return work()
             except Exception as error:
-                if not is_passing(error):
+                if not is_transient(error):
                     raise
                 if not has_waited:
-                    log.warning(
-                        "Waiting, since %s.",
-                        "a disk is full" if is_disk_full(error) else "the database or store is away",
-                    )
+                    log.warning("Unit %s waits. %s", self._claim.id, describe(error))
             has_waited, self._deadline = True, time.monotonic() + self._limits.unit_seconds
             time.sleep(_PAUSE_SECONDS)
             self.report(self._progress)

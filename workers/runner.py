@@ -13,7 +13,7 @@ from genesift.schemas.settings import Settings
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import printable
 from genesift.store.database import Database, NewerData
-from genesift.store.faults import DATABASE_DOWN
+from genesift.store.faults import DATABASE_DOWN, describe
 from genesift.store.files import FileStore
 from genesift.store.queue import Claim, LeaseLost, Queue
 from genesift.workers.assembly import assemble
@@ -150,4 +150,6 @@ def _cause(error: Exception) -> str:
     """For the job's owner, so with no path of the server."""
     if isinstance(error, FileNotFoundError):
         return "A data set or an earlier job that it needs has been deleted."
+    if cause := describe(error):
+        return cause
     return printable(f"{type(error).__name__}: {getattr(error, 'strerror', None) or error}")

@@ -8,13 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
-from s3fs import S3FileSystem
 
 from genesift.client import Client
 from genesift.schemas.settings import Settings
@@ -48,6 +47,8 @@ def free_port():
 
 def clean_environment(**settings):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GENESIFT_")}
+    # With no credentials, botocore would ask a cloud's metadata address for some.
+    inherited["AWS_EC2_METADATA_DISABLED"] = "true"
     return inherited | {f"GENESIFT_{name.upper()}": str(value) for name, value in settings.items()}
 
 
@@ -56,13 +57,18 @@ def lacking(advice):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
 
 
-def program(name, package):
+def program(name, apt=None, brew=None, conda=None):
+    """The path of a program. The others name its package for each installer that has one."""
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    return (
-        shutil.which(name)
-        or (debian and str(debian[-1]))
-        or lacking(f"{name} is absent; get it with `apt-get install {package}` or `brew install {package}`")
-    )
+    if path := shutil.which(name) or (debian and str(debian[-1])):
+        return path
+    packages = {"apt-get install": apt, "brew install": brew, "micromamba install -c conda-forge": conda}
+    commands = [f"`{installer} {package}`" for installer, package in packages.items() if package]
+    return lacking(f"{name} is absent; get it with {' or '.join(commands)}")
+
+
+def _postgres_program(name):
+    return program(name, apt="postgresql", brew="postgresql")
 
 
 def kill_tree(process):
@@ -79,7 +85,7 @@ def is_alive(process):
     return False
 
 
-def _accepts(port):
+def accepts(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
@@ -88,14 +94,15 @@ class Redis:
     """It saves nothing, so a restart loses its queue."""
 
     def __init__(self):
-        self._program, self._port = program("redis-server", "redis"), free_port()
+        self._program = program("redis-server", apt="redis-server", brew="redis")
+        self._port = free_port()
         self.url = f"redis://127.0.0.1:{self._port}/0"
         self.start()
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
         self._process = psutil.Popen([self._program, *options], stdout=subprocess.DEVNULL)
-        wait_until(lambda: _accepts(self._port))
+        wait_until(lambda: accepts(self._port))
 
     def stop(self):
         kill_tree(self._process)
@@ -112,13 +119,13 @@ class Postgres:
             shutil.chown(self._folder, user)
         self._run_as = {"user": user, "cwd": self._folder, "stdout": subprocess.DEVNULL}
         options = ["-D", "db", "-U", "genesift", "-A", "trust", "-E", "UTF8", "-N"]
-        subprocess.run([program("initdb", "postgresql"), *options], check=True, **self._run_as)
+        subprocess.run([_postgres_program("initdb"), *options], check=True, **self._run_as)
         self.start()
 
     def start(self):
-        command = [program("postgres", "postgresql"), "-D", "db", "-k", "", "-F", *self._address]
+        command = [_postgres_program("postgres"), "-D", "db", "-k", "", "-F", *self._address]
         self._process = psutil.Popen(command, stderr=subprocess.DEVNULL, **self._run_as)
-        ready = [program("pg_isready", "postgresql"), "-q", *self._address]
+        ready = [_postgres_program("pg_isready"), "-q", *self._address]
         wait_until(lambda: subprocess.run(ready).returncode == 0)
 
     def stop(self):
@@ -129,36 +136,6 @@ class Postgres:
     def close(self):
         self.stop()
         shutil.rmtree(self._folder)
-
-
-@contextmanager
-def s3_server(folder):
-    """SeaweedFS with a bucket `lab`. Gives the variables by which a client finds it."""
-    ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
-    options = [f"-{name}.port={port}" for name, port in ports.items()] + [
-        f"-{name}.port.grpc={free_port()}" for name in ports
-    ]
-    local = [
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        f"-dir={folder}",
-        "-master.volumeSizeLimitMB=16",
-        "-master.raftHashicorp",
-    ]
-    keys = {"AWS_ACCESS_KEY_ID": "tests", "AWS_SECRET_ACCESS_KEY": "secret-for-the-tests"}
-    command = [program("weed", "seaweedfs"), "server", "-s3", *local, *options]
-    process = psutil.Popen(
-        command, cwd=folder, env=os.environ | keys, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    try:
-        wait_until(lambda: _accepts(ports["s3"]))
-        url = f"http://127.0.0.1:{ports['s3']}"
-        S3FileSystem(
-            key=keys["AWS_ACCESS_KEY_ID"], secret=keys["AWS_SECRET_ACCESS_KEY"], endpoint_url=url
-        ).mkdir("lab")
-        yield keys | {"AWS_ENDPOINT_URL": url, "AWS_EC2_METADATA_DISABLED": "true"}
-    finally:
-        kill_tree(process)
 
 
 class Deployment:

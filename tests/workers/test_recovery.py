@@ -20,7 +20,6 @@ from tests.support.processes import (
     comparable,
     is_alive,
     kill_tree,
-    s3_server,
     wait_until,
 )
 
@@ -192,23 +191,21 @@ def test_a_full_disk_is_a_clear_error_and_work_goes_on_once_there_is_room(tmp_pa
 
 
 def test_two_workers_with_no_shared_disk_complete_a_job_through_s3(
-    tmp_path, postgres_url, redis, monkeypatch, undisturbed
+    tmp_path, postgres_url, redis, s3, undisturbed
 ):
-    settings = {"database_url": postgres_url, "broker_url": redis.url, "storage_url": "s3://lab/genesift"}
-    for name in ("s3", "api", "other"):
+    settings = {"database_url": postgres_url, "broker_url": redis.url, "storage_url": s3.url}
+    for name in ("api", "other"):
         (tmp_path / name).mkdir()
-    with s3_server(tmp_path / "s3") as variables:
-        for name, value in variables.items():
-            monkeypatch.setenv(name, value)
-        with Deployment(tmp_path / "api", workers=1, **settings) as deployment:
-            (other := Deployment(tmp_path / "other", workers=1, **settings)).start_celery()
-            try:
-                job = submit(deployment)
-                wait_until(lambda: held_units(deployment) == 2)
-                result = job.wait(progress=False)
-            finally:
-                other.__exit__()
-            assert comparable(result) == undisturbed
-            assert deployment.client.model(result.recommendation.model_id).info.genes
-            assert not list(tmp_path.glob("*/data/files"))
-            deployment.client.dataset(job.info.dataset_id).delete()
+    with Deployment(tmp_path / "api", workers=1, **settings) as deployment:
+        (other := Deployment(tmp_path / "other", workers=1, **settings)).start_celery()
+        try:
+            job = submit(deployment)
+            wait_until(lambda: held_units(deployment) == 2)
+            result = job.wait(progress=False)
+        finally:
+            other.__exit__()
+        assert comparable(result) == undisturbed
+        assert deployment.client.model(result.recommendation.model_id).info.genes
+        assert not list(tmp_path.glob("*/data/files"))
+        deployment.client.dataset(job.info.dataset_id).delete()
+        assert s3.keys() == []

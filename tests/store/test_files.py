@@ -1,0 +1,113 @@
+"""What the file store raises for each fault of a real S3 server and a real folder."""
+
+import pickle
+from functools import partial
+
+import pytest
+
+from genesift.schemas.settings import Settings
+from genesift.service.problems import as_problem
+from genesift.store.files import FileStore
+from tests.support.processes import free_port
+from tests.support.s3 import CREDENTIALS, error_reply
+
+pytestmark = pytest.mark.xdist_group("recovery")
+
+MODEL = "model_0123"
+
+
+@pytest.fixture
+def open_s3(s3, tmp_path):
+    return partial(FileStore, Settings(data_dir=tmp_path, storage_url=s3.url))
+
+
+def reply_to(call):
+    """What a caller would be told if a child process had made the call."""
+    try:
+        call()
+    except Exception as error:
+        reply = as_problem(pickle.loads(pickle.dumps(error)))
+        return reply.status_code, reply.body.decode()
+    raise AssertionError("the call did not fail")
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "expected"),
+    [
+        (503, "SlowDown", 503),
+        (502, "BadGateway", 503),
+        (404, "NoSuchBucket", 503),
+        (507, "XMinioStorageFull", 507),
+        (403, "InvalidAccessKeyId", 500),
+    ],
+)
+def test_each_answer_of_s3_passes_or_lasts(s3, open_s3, status, code, expected):
+    files = open_s3()
+    files.save_model(MODEL, b"content")
+    s3.fault = lambda *_: error_reply(status, code)
+    assert reply_to(partial(files.model, MODEL))[0] == expected
+    got, words = reply_to(partial(files.save_model, MODEL, b"other"))
+    assert got == expected
+    assert code in words or "disk is full" in words
+    s3.heal()
+    assert files.model(MODEL) == b"content"
+    assert reply_to(partial(files.model, "model_4567"))[0] == 404
+
+
+def test_an_s3_server_that_is_not_there_is_waited_for(open_s3, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
+    assert reply_to(open_s3().probe)[0] == 503
+
+
+def test_missing_credentials_are_named_and_not_waited_for(open_s3, monkeypatch, tmp_path):
+    for name in CREDENTIALS:
+        monkeypatch.delenv(name)
+    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
+        monkeypatch.setenv(name, str(tmp_path / "absent"))
+    status, words = reply_to(open_s3().probe)
+    assert status == 500
+    assert "no credentials" in words
+
+
+# The larger file has had a part uploaded by the time that its writer fails.
+@pytest.mark.parametrize("n_bytes", [100, 51 << 20])
+def test_a_write_that_fails_publishes_nothing(s3, open_s3, n_bytes):
+    with pytest.raises(MemoryError), open_s3().writing("datasets/data_1/values.npy") as file:
+        file.write(bytes(n_bytes))
+        raise MemoryError
+    del file
+    assert s3.keys() == []
+
+
+def test_a_file_of_several_parts_is_read_back_whole(open_s3):
+    files = open_s3()
+    content = bytes(range(251)) * 220_000
+    files.save_model(MODEL, content)
+    assert files.model(MODEL) == content
+
+
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_a_folder_that_is_away_is_not_made_again_and_nothing_counts_as_deleted(tmp_path, leaves_mount_point):
+    root = tmp_path / "store"
+    (root / "datasets").mkdir(parents=True)
+    settings = Settings(data_dir=tmp_path, storage_url=str(root))
+    FileStore(settings).save_model(MODEL, b"content")
+    root.rename(tmp_path / "away")
+    if leaves_mount_point:
+        root.mkdir()
+
+    files = FileStore(settings)
+    for call in (
+        files.probe,
+        partial(files.model, MODEL),
+        partial(files.dataset, "data_1", "log"),
+        partial(files.write, "datasets/data_1/samples.json", b""),
+        partial(files.delete, "models"),
+    ):
+        assert reply_to(call)[0] == 503
+    assert root.exists() == leaves_mount_point
+    assert not list(root.glob("*"))
+
+    (tmp_path / "away").replace(root)
+    assert files.model(MODEL) == b"content"
+    assert reply_to(partial(files.model, "model_4567"))[0] == 404
