@@ -5,12 +5,13 @@ import secrets
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack, closing, contextmanager
 
 from genesift.cli.main import CommandError
 from genesift.client import Client, GenesiftError
 from genesift.schemas.startup import importing
+from genesift.service.children.forker import Forker
+from genesift.service.scratch import scratch_folder
 
 
 @contextmanager
@@ -46,12 +47,14 @@ def _plain_errors() -> Iterator[None]:
 
 @contextmanager
 def _private_server(workers: int) -> Iterator[tuple[str, str]]:
-    with importing():
-        from genesift.cli.settings import load_settings
-        from genesift.service.server import listen, prepare_server
-
     key = secrets.token_urlsafe()
-    with TemporaryDirectory(prefix="genesift-") as folder, listen("127.0.0.1", 0) as listener:
+    # The forker comes first, so that it imports its libraries while this process does.
+    with scratch_folder() as folder, closing(Forker()) as forker, ExitStack() as stack:
+        with importing():
+            from genesift.cli.settings import load_settings
+            from genesift.service.server import listen, prepare_server
+
+        listener = stack.enter_context(listen("127.0.0.1", 0))
         settings = load_settings(
             data_dir=folder,
             api_key=key,
@@ -61,7 +64,7 @@ def _private_server(workers: int) -> Iterator[tuple[str, str]]:
             log_level="warning",
             retention_days=None,
         )
-        server = prepare_server(settings, workers)
+        server = prepare_server(settings, workers, forker)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

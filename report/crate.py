@@ -14,7 +14,14 @@ from genesift.schemas.results import JobResult
 _MEDIA_TYPES = {"json": "application/json", "html": "text/html", "csv": "text/csv", "zip": "application/zip"}
 
 
-def crate(job: JobInfo, result: JobResult, tables: Mapping[str, Rows], models: Mapping[str, bytes]) -> bytes:
+def crate(
+    job: JobInfo, result: JobResult, tables: Mapping[str, Rows], models: Mapping[str, bytes], server_url: str
+) -> bytes:
+    """Zip a job's spec, result, report, tables and models, the last by their ids.
+
+    RO-Crate asks for the software's `url`. genesift has no home page, so that is `server_url`: the address
+    of the installation that the crate came from.
+    """
     files: dict[str, str | bytes] = {
         "spec.json": json.dumps(result.spec, indent=2),
         "result.json": result.model_dump_json(indent=2),
@@ -22,14 +29,15 @@ def crate(job: JobInfo, result: JobResult, tables: Mapping[str, Rows], models: M
         **{f"tables/{name}.csv": as_csv(rows) for name, rows in tables.items()},
         **{f"models/{model_id}.zip": content for model_id, content in models.items()},
     }
+    metadata = _metadata(job, result, list(files), server_url)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("ro-crate-metadata.json", json.dumps(_metadata(job, result, list(files)), indent=2))
+        archive.writestr("ro-crate-metadata.json", json.dumps(metadata, indent=2))
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
 
 
-def _metadata(job: JobInfo, result: JobResult, names: list[str]) -> dict[str, Any]:
+def _metadata(job: JobInfo, result: JobResult, names: list[str], server_url: str) -> dict[str, Any]:
     times = job.model_dump(mode="json")
     graph = [
         {
@@ -64,6 +72,7 @@ def _metadata(job: JobInfo, result: JobResult, names: list[str]) -> dict[str, An
             "@id": "#genesift",
             "@type": "SoftwareApplication",
             "name": "genesift",
+            "url": server_url,
             "version": result.provenance.versions["genesift"],
         },
         {

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+# The attribute in which an exception from a child process carries the frames that it passed there.
+CHILD_TRACEBACK = "child_traceback"
+
 _ids: ContextVar[tuple[tuple[str, str], ...]] = ContextVar("ids", default=())
 
 
@@ -31,10 +34,8 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info and (error := record.exc_info[1]):
             # An error's own words can quote a sample's values, so only its kind and place are logged.
-            line |= {
-                "error": type(error).__name__,
-                "traceback": "".join(traceback.format_tb(error.__traceback__)),
-            }
+            frames = [*traceback.format_tb(error.__traceback__), getattr(error, CHILD_TRACEBACK, "")]
+            line |= {"error": type(error).__name__, "traceback": "".join(frames)}
         return json.dumps(line)
 
 

@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from genesift.algorithms.catalogue import METHODS, describe
+from genesift.schemas.predictions import PredictionRequest
 from genesift.schemas.problems import Problem
 from genesift.service.examples import EXAMPLES
 
@@ -18,8 +19,10 @@ def document(app: FastAPI) -> dict[str, Any]:
     described["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schemas = described["components"]["schemas"]
 
-    problem = Problem.model_json_schema(ref_template=_REFERENCE)
-    schemas |= problem.pop("$defs") | {"Problem": problem}
+    # FastAPI does not know these: no handler returns the one, and a child process parses the other.
+    for model in (Problem, PredictionRequest):
+        schema = model.model_json_schema(ref_template=_REFERENCE)
+        schemas |= schema.pop("$defs") | {model.__name__: schema}
 
     titles = {name: f"{name.title().replace('_', '')}Step" for name in METHODS}
     schemas |= {title: _step_schema(name, title) for name, title in titles.items()}

@@ -9,6 +9,7 @@ import uvicorn
 from genesift.schemas.logs import log_as_json
 from genesift.schemas.settings import Settings
 from genesift.service.app import create_app, running
+from genesift.service.children.forker import Forker
 from genesift.store.database import Database
 from genesift.store.keys import caller_of, install_first_key, new_key
 
@@ -32,7 +33,8 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def prepare_server(settings: Settings, workers: int) -> uvicorn.Server:
+def prepare_server(settings: Settings, workers: int, forker: Forker | None = None) -> uvicorn.Server:
+    """Give a server that is ready to run. A caller in a hurry starts the `forker` before its own imports."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     log_as_json(settings.log_level)
     database = Database(settings)
@@ -43,7 +45,7 @@ def prepare_server(settings: Settings, workers: int) -> uvicorn.Server:
         log.warning(
             "GENESIFT_API_KEY has been revoked. Set another, or make one with `genesift keys create`."
         )
-    app = create_app(running(settings, database, workers, lambda: server.should_exit))
+    app = create_app(running(settings, database, forker or Forker(), workers, lambda: server.should_exit))
     server: uvicorn.Server = uvicorn.Server(
         uvicorn.Config(
             app,

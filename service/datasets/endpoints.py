@@ -1,37 +1,34 @@
-import hashlib
+"""Upload, list and download data sets."""
+
 from typing import Annotated
 
-import anyio.to_thread
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
-from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from genesift.algorithms import Model
-from genesift.formats.request import Known
 from genesift.schemas.datasets import DatasetInfo, Naming, UploadOptions
 from genesift.schemas.pages import DatasetFilter, Page
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import Name
 from genesift.schemas.wording import printable
-from genesift.service.context import CallersProject, IdempotencyKey, RunningService, Service, attempting
-from genesift.service.datasets.matrix import matrix_lines
-from genesift.service.downloads import attachment, giving
-from genesift.service.problems import documented, named
+from genesift.service.children.lanes import Turn
+from genesift.service.context import CallersProject, RunningService, Service, locate
+from genesift.service.datasets.ingest import FILE_FIELDS, identify, ingest
+from genesift.service.datasets.matrix import write_matrix
+from genesift.service.downloads import attachment, giving, written_by_child
+from genesift.service.idempotency import IdempotencyKey, attempting
+from genesift.service.problems import documented
 from genesift.store import trash
 from genesift.store.files import dataset_folder
 from genesift.store.project import Project
 from genesift.store.tables import new_id
-from genesift.workers.cohorts import reading_for
 
 router = APIRouter(prefix="/datasets", tags=["datasets"])
-
-_FILE_FIELDS = ("file", "labels", "features")
 
 
 async def _one_file_each(request: Request) -> None:
     """FastAPI would keep the last and drop the others."""
     form = await request.form()
-    for field in _FILE_FIELDS:
+    for field in FILE_FIELDS:
         if len(form.getlist(field)) > 1:
             raise InvalidInput(field, "Send one file under this name. More samples can be appended later")
 
@@ -73,11 +70,12 @@ async def upload_dataset(
     upload: NewUploadForm,
     project: CallersProject,
     service: RunningService,
+    request: Request,
     response: Response,
     key: IdempotencyKey = None,
 ) -> DatasetInfo:
     """Read and store a matrix. The findings say how it was read and what deserves a look."""
-    return await _in_turn(upload, None, project, service, response, key)
+    return await _in_turn(upload, None, project, service, key, request, response)
 
 
 @router.post(
@@ -88,11 +86,12 @@ async def append_samples(
     upload: UploadForm,
     project: CallersProject,
     service: RunningService,
+    request: Request,
     response: Response,
     key: IdempotencyKey = None,
 ) -> DatasetInfo:
     """Make a new data set of this one's samples and the uploaded ones, which must have the same features."""
-    return await _in_turn(upload, dataset_id, project, service, response, key)
+    return await _in_turn(upload, dataset_id, project, service, key, request, response)
 
 
 @router.post(
@@ -103,13 +102,14 @@ async def attach_sheets(
     upload: AttachmentsForm,
     project: CallersProject,
     service: RunningService,
+    request: Request,
     response: Response,
     key: IdempotencyKey = None,
 ) -> DatasetInfo:
     """Make a new data set of this one with a sample sheet, a table of features or another label column."""
     if not (upload.labels or upload.features or upload.label_column):
         raise InvalidInput("labels", "Send labels, features or label_column")
-    return await _in_turn(upload, dataset_id, project, service, response, key)
+    return await _in_turn(upload, dataset_id, project, service, key, request, response)
 
 
 async def _in_turn(
@@ -117,48 +117,41 @@ async def _in_turn(
     parent_id: str | None,
     project: Project,
     service: Service,
-    response: Response,
     key: str | None,
+    request: Request,
+    response: Response,
 ) -> DatasetInfo:
-    info = await anyio.to_thread.run_sync(
-        _store, upload, parent_id, project, service, key, limiter=service.readers.slots
+    files = {field: getattr(upload, field).file for field in FILE_FIELDS if getattr(upload, field, None)}
+    info = await service.lanes.uploads.in_turn(
+        lambda turn: _store(turn, upload, parent_id, project, service, key), files
     )
-    response.headers["Location"] = f"/v1/datasets/{info.id}"
+    locate(response, request, f"/v1/datasets/{info.id}")
     return info
 
 
 def _store(
-    upload: Attachments, parent_id: str | None, project: Project, service: Service, key: str | None
+    turn: Turn,
+    upload: Attachments,
+    parent_id: str | None,
+    project: Project,
+    service: Service,
+    key: str | None,
 ) -> DatasetInfo:
     parent = None if parent_id is None else project.dataset(parent_id)
-    files = {field: getattr(upload, field) for field in _FILE_FIELDS if getattr(upload, field, None)}
-    dataset_id, options = (
-        new_id("data"),
-        UploadOptions(**upload.model_dump(exclude={*_FILE_FIELDS, "model_id"})),
-    )
-    known = Known()
-    if model_id := getattr(upload, "model_id", None):
-        model = Model.from_bytes(service.files.model(named("model_id", project.model, model_id).id))
-        options, known = reading_for(model.facts, options)
-    name = options.name or (parent.name if parent else printable(files["file"].filename or dataset_id)[:200])
-
-    def request() -> object:
-        digests = {
-            field: hashlib.file_digest(each.file, "sha256").hexdigest() for field, each in files.items()
-        }
-        return ["dataset", parent_id, model_id, options.model_dump(), digests]
+    model_id = getattr(upload, "model_id", None)
+    options = UploadOptions(**upload.model_dump(exclude={*FILE_FIELDS, "model_id"}))
+    dataset_id = new_id("data")
+    file_name = upload.file.filename if isinstance(upload, Upload) else None
+    usual_name = parent.name if parent else printable(file_name or dataset_id)[:200]
+    naming = options.model_copy(update={"name": options.name or usual_name})
+    project = attempting(project, key, lambda: turn.call(project, identify, options, parent_id, model_id))
 
     def make() -> DatasetInfo:
         longest = 2 * service.settings.read_seconds + 600
         with trash.tentatively(service.database, service.files, dataset_folder(dataset_id), longest):
-            reading = service.readers.read(
-                dataset_id, {field: each.file for field, each in files.items()}, options, parent, known
-            )
-            return project.add_dataset(
-                dataset_id, options.model_copy(update={"name": name}), reading, parent_id
-            )
+            reading = turn.call(project, ingest, dataset_id, options, parent, model_id)
+            return project.add_dataset(dataset_id, naming, reading, parent_id)
 
-    project = attempting(project, key, request)
     return project.once(make, project.dataset)
 
 
@@ -174,10 +167,7 @@ def get_dataset(dataset_id: str, project: CallersProject) -> DatasetInfo:
 
 
 @router.get("/{dataset_id}/matrix", **giving("csv", 404))
-def download_matrix(dataset_id: str, project: CallersProject, service: RunningService) -> Response:
+async def download_matrix(dataset_id: str, project: CallersProject, service: RunningService) -> Response:
     """What was read: `sample`, `class`, then the features."""
-    info = project.dataset(dataset_id)
-    project.record("download", info.id)
-    return StreamingResponse(
-        matrix_lines(service.files.dataset(info.id, info.scale)), **attachment(f"{info.id}.csv")
-    )
+    response = await written_by_child(service.lanes.exports, project, write_matrix, dataset_id)
+    return attachment(response, f"{dataset_id}.csv")

@@ -1,13 +1,15 @@
 """A data set as CSV."""
 
-from collections.abc import Iterator
-
-from genesift.formats.dataset import Dataset
 from genesift.formats.labels import categories
-from genesift.report.exports import as_csv, reduced
+from genesift.report.exports import reduced
+from genesift.service.children.workspace import Workspace
 
 
-def matrix_lines(dataset: Dataset) -> Iterator[str]:
+def write_matrix(workspace: Workspace, dataset_id: str) -> None:
+    """Reply with a row for each sample: its id, its class and its values."""
+    info = workspace.project.dataset(dataset_id)
+    workspace.project.record("download", info.id)
+    dataset = workspace.files.dataset(info.id, info.scale)
     samples, features = dataset.samples, dataset.features.ids
     labels = (
         categories(samples.columns[samples.label_column])
@@ -15,4 +17,4 @@ def matrix_lines(dataset: Dataset) -> Iterator[str]:
         else [None] * len(samples.ids)
     )
     classes = {sample: label or "" for sample, label in zip(samples.ids, labels, strict=True)}
-    return (as_csv([row]) for row in reduced(classes, features, dataset.cells(samples.ids, features)))
+    workspace.reply_with_csv(reduced(classes, features, dataset.cells(samples.ids, features)))

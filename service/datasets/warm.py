@@ -1,4 +1,4 @@
-"""Imported by the process that the readers are forked from, so that none has to load the compiled reader."""
+"""Imported by the forker, so that none of its children has to load the compiled reader."""
 
 from genesift.formats.bulk import Converter
 from genesift.formats.numbers import Notation

@@ -1,24 +1,47 @@
-"""Check a spec against what the project has stored."""
+"""Check a spec against what the project has stored. It runs in a child process."""
 
 from genesift.algorithms.updating import is_updatable
 from genesift.schemas.datasets import DatasetInfo
+from genesift.schemas.jobs import DryRun
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.results import JobResult
 from genesift.schemas.spec import JobSpec, Pipeline, Validation
-from genesift.service.context import Service
+from genesift.service.children.workspace import Workspace
 from genesift.service.problems import named
 from genesift.service.webhooks import allowed_url
 from genesift.store.project import Project
 from genesift.workers.checks import checked
+from genesift.workers.pace import slowness
+from genesift.workers.planning import workload
 from genesift.workers.study import Outline
 
 _OWN_FIELDS = {"dataset_id", "update_job_id", "external_id", "tags", "webhook_url"}
 
 
-def admitted(spec: JobSpec, project: Project, service: Service) -> Outline:
-    """The job as it will run. Raises `InvalidInput` if it cannot."""
+def admitted(workspace: Workspace, spec: JobSpec) -> JobSpec:
+    """Give the spec as it will run, with every default filled in. Raises `InvalidInput` if it cannot run."""
+    return _outline(workspace, spec).spec
+
+
+def estimate(workspace: Workspace, spec: JobSpec, workers: int) -> DryRun:
+    """Check a spec as `admitted` does, and estimate its time on this many workers."""
+    outline = _outline(workspace, spec)
+    n_fits, usual_seconds = workload(outline)
+    seconds = usual_seconds * slowness()
+    return DryRun(
+        spec=outline.spec.model_dump(),
+        n_fits=n_fits,
+        worker_seconds=seconds,
+        workers=workers,
+        estimated_seconds=seconds / min(workers, n_fits),
+        notes=outline.design.notes,
+    )
+
+
+def _outline(workspace: Workspace, spec: JobSpec) -> Outline:
+    project = workspace.project
     if spec.webhook_url:
-        allowed_url(spec.webhook_url, service.settings)
+        allowed_url(spec.webhook_url, workspace.settings)
     dataset = named("dataset_id", project.dataset, spec.dataset_id)
     if spec.update_job_id:
         earlier = JobResult.model_validate_json(
@@ -27,7 +50,7 @@ def admitted(spec: JobSpec, project: Project, service: Service) -> Outline:
         _check_descent(dataset, earlier.spec["dataset_id"], project)
         spec = _continuing(earlier, spec)
     test = named("test_dataset_id", project.dataset, spec.test_dataset_id) if spec.test_dataset_id else None
-    return checked(spec, dataset, service.files, test)
+    return checked(spec, dataset, workspace.files, test)
 
 
 def _check_descent(dataset: DatasetInfo, ancestor_id: str, project: Project) -> None:

@@ -1,35 +1,34 @@
+"""Submit, follow and cancel jobs."""
+
 import logging
 from collections.abc import AsyncIterable
+from contextlib import aclosing
 from typing import Annotated
 
-import anyio
-from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.sse import EventSourceResponse
 
 from genesift.schemas.jobs import DryRun, JobInfo
 from genesift.schemas.pages import JobFilter, Page
 from genesift.schemas.spec import JobSpec
-from genesift.service.context import CallersProject, IdempotencyKey, RunningService, Service, attempting
-from genesift.service.jobs.admission import admitted
+from genesift.service.children.lanes import Turn
+from genesift.service.context import CallersProject, RunningService, Service, locate
+from genesift.service.idempotency import IdempotencyKey, attempting, identifying_fields
+from genesift.service.jobs.admission import admitted, estimate
 from genesift.service.problems import documented
 from genesift.service.watching import NO_WORKER, lacks_workers
-from genesift.store.faults import DATABASE_DOWN
-from genesift.store.scope import NotFound
-from genesift.workers.pace import slowness
-from genesift.workers.planning import workload
+from genesift.store.project import Project
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
-_POLL_SECONDS = 0.1
-
 
 def _job(job_id: str, project: CallersProject, service: RunningService) -> JobInfo:
-    return _with_waiting(project.job(job_id), service)
+    return with_waiting(project.job(job_id), service)
 
 
-def _with_waiting(job: JobInfo, service: Service) -> JobInfo:
+def with_waiting(job: JobInfo, service: Service) -> JobInfo:
+    """Give a stored job as callers see it: with the reason why it is not moving, if there is one."""
     return job.model_copy(update={"waiting": NO_WORKER}) if not job.ended and lacks_workers(service) else job
 
 
@@ -37,14 +36,25 @@ NamedJob = Annotated[JobInfo, Depends(_job)]
 
 
 @router.post("", status_code=202, responses=documented(400, 404, 413, 429))
-def submit_job(
+async def submit_job(
     spec: JobSpec,
     project: CallersProject,
     service: RunningService,
+    request: Request,
     response: Response,
     key: IdempotencyKey = None,
 ) -> JobInfo:
     """Check a spec against the catalogue and the data, and queue it."""
+
+    job = await service.lanes.specs.in_turn(lambda turn: _submit(turn, spec, project, service, key))
+    service.dispatcher.nudge()
+    locate(response, request, f"/v1/jobs/{job.id}")
+    log.info("Queued a job.", extra={"fields": {"job_id": job.id}})
+    return job
+
+
+def _submit(turn: Turn, spec: JobSpec, project: Project, service: Service, key: str | None) -> JobInfo:
+    project = attempting(project, key, lambda: ["job", identifying_fields(spec)])
 
     def make() -> JobInfo:
         if project.count_active_jobs() >= (limit := service.settings.max_active_jobs):
@@ -53,30 +63,15 @@ def submit_job(
                 f"The project is at its limit of {limit:,} jobs that have not ended.",
                 {"Retry-After": "30"},
             )
-        return project.add_job(admitted(spec, project, service).spec)
+        return project.add_job(turn.call(project, admitted, spec))
 
-    project = attempting(project, key, lambda: ["job", spec.model_dump()])
-    job = project.once(make, project.job)
-    service.dispatcher.nudge()
-    response.headers["Location"] = f"/v1/jobs/{job.id}"
-    log.info("Queued a job.", extra={"fields": {"job_id": job.id}})
-    return job
+    return project.once(make, project.job)
 
 
 @router.post("/dry-run", responses=documented(400, 404, 413))
-def dry_run(spec: JobSpec, project: CallersProject, service: RunningService) -> DryRun:
+async def dry_run(spec: JobSpec, project: CallersProject, service: RunningService) -> DryRun:
     """Check a spec as a submission would, and estimate its time. Nothing is stored."""
-    outline = admitted(spec, project, service)
-    n_fits, usual_seconds = workload(outline)
-    seconds = usual_seconds * slowness()
-    return DryRun(
-        spec=outline.spec.model_dump(),
-        n_fits=n_fits,
-        worker_seconds=seconds,
-        workers=service.workers,
-        estimated_seconds=seconds / min(service.workers, n_fits),
-        notes=outline.design.notes,
-    )
+    return await service.lanes.specs.in_turn(lambda turn: turn.call(project, estimate, spec, service.workers))
 
 
 @router.get("")
@@ -86,7 +81,7 @@ def list_jobs(
     """Newest first."""
     page = project.jobs(paging)
     return Page(
-        items=[_with_waiting(job, service) for job in page.items], next_page_token=page.next_page_token
+        items=[with_waiting(job, service) for job in page.items], next_page_token=page.next_page_token
     )
 
 
@@ -96,19 +91,18 @@ async def get_job(job: NamedJob) -> JobInfo:
 
 
 @router.get("/{job_id}/events", response_class=EventSourceResponse, responses=documented(404))
-async def follow_job(
-    job: NamedJob, project: CallersProject, service: RunningService
-) -> AsyncIterable[JobInfo]:
+async def follow_job(job: NamedJob, service: RunningService) -> AsyncIterable[JobInfo]:
     """The job as server-sent events: now, and at each change until it ends."""
     yield job
-    while not (job.ended or service.is_stopping()):
-        await anyio.sleep(_POLL_SECONDS)
-        try:
-            latest = await run_in_threadpool(_job, job.id, project, service)
-        except (NotFound, *DATABASE_DOWN):  # The caller learns which when it asks again.
-            return
-        if latest != job:
-            yield (job := latest)
+    if job.ended:
+        return
+    async with aclosing(service.job_feed.follow(job.id)) as readings:
+        async for latest in readings:
+            if latest != job:
+                job = latest
+                yield job
+            if job.ended:
+                return
 
 
 @router.post("/{job_id}/cancel", responses=documented(404))
