@@ -18,9 +18,12 @@ def largest(scores: Floats, count: int | None = None) -> Integers:
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 
-def spaced_rows(X: Floats, most: int) -> Floats:
-    """Evenly spaced rows, for a rough figure that more would hardly change."""
-    return X[:: -(-len(X) // most)]
+def sampled_positions(count: int, most: int) -> Integers:
+    """Return up to `most` of the positions below `count`, in order, and the same ones on every call.
+
+    They are drawn at random, because even steps would meet only one class where the classes alternate.
+    """
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
 def spread(X: Floats, ddof: int = 0) -> Floats:

@@ -28,6 +28,10 @@ class Form(ABC):
     def narrowed(self, outputs: Integers) -> "tuple[list[Form], Integers]":
         """Forms that compute only these output columns, and the input columns that they take."""
 
+    def stored(self) -> "Form":
+        """The form as it can be kept, with no reference to the training data."""
+        return self
+
     def carried(self, inputs: Marks) -> Marks | None:
         """Each output's mark, from the input that it stands for. None where outputs mix the inputs."""
         return inputs

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from time import perf_counter
 
-import numpy as np
-
 from genesift.algorithms.arrays import Integers
 from genesift.algorithms.base import Method, Training
 from genesift.algorithms.catalogue import METHODS, build
 from genesift.algorithms.forms import FORMS, ColumnPick
 from genesift.algorithms.models.archive import pack, unpack
+from genesift.algorithms.models.calling import class_codes
 from genesift.algorithms.pipeline import FittedStep, Steps, fit_pipelines, numbered_name
 from genesift.algorithms.rough.incremental import Blocks, IncrementalReduct
 from genesift.algorithms.validation.splits import FINAL
@@ -24,9 +23,8 @@ def is_updatable(steps: Steps) -> bool:
 
 def state_of(methods: Sequence[Method], classes: Sequence[str], n_rows: int) -> bytes:
     depth, reducer = next(each for each in enumerate(methods) if isinstance(each[1], IncrementalReduct))
-    return pack(
-        {"classes": classes, "n_rows": n_rows}, [*(each.form_ for each in methods[:depth]), reducer.blocks_]
-    )
+    forms = [method.form_.stored() for method in methods[:depth]]
+    return pack({"classes": classes, "n_rows": n_rows}, [*forms, reducer.blocks_])
 
 
 def update_pipeline(
@@ -43,11 +41,8 @@ def update_pipeline(
     reducer = methods[-1]
     assert isinstance(reducer, IncrementalReduct)
     # New samples can change which spelling of a class is the commonest.
-    code_of = {name.casefold(): code for code, name in enumerate(classes)}
-    recoding, is_new = (
-        np.array([code_of[name.casefold()] for name in header["classes"]]),
-        rows >= header["n_rows"],
-    )
+    recoding = class_codes(classes, header["classes"])
+    is_new = rows >= header["n_rows"]
     reducer.update(blocks, recoding, data.X[is_new], data.y[is_new])
     reducer.form_ = ColumnPick(reducer.with_forced(reducer.selected_, data))
 

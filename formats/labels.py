@@ -2,25 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 
 from genesift.formats import vocabulary
 from genesift.formats.dataset import Values
-from genesift.schemas.categories import is_missing
+from genesift.schemas.categories import matching_key
 from genesift.schemas.problems import InvalidInput
 
 _LARGEST_CODE = 100
 
 
 def categories(cells: Sequence[str]) -> list[str | None]:
-    """Spellings that differ only by case or Unicode form become the commonest. A missing value is None."""
+    """Give the cells of one value its commonest spelling. A missing value becomes None."""
     commonest: dict[str, str] = {}
-    spelling = {
-        cell: None if is_missing(cell) else commonest.setdefault(normalize("NFKC", cell).casefold(), cell)
-        for cell, _ in Counter(sorted(cells)).most_common()
-    }
+    spelling: dict[str, str | None] = {}
+    for cell, _ in Counter(sorted(cells)).most_common():
+        key = matching_key(cell)
+        spelling[cell] = commonest.setdefault(key, cell) if key else None
     return [spelling[cell] for cell in cells]
 
 

@@ -1,6 +1,7 @@
 """When two cells hold the same category."""
 
 import math
+from unicodedata import normalize
 
 MISSING = frozenset({"", "na", "n/a", "nan", "<na>", "null", "?", "#n/a", "[not available]"})
 
@@ -23,3 +24,12 @@ def category_of(value: object) -> str:
     # Longer numbers would lose digits, and Python reads 1_2 as 12.
     is_exact = math.isfinite(number) and abs(number) < 2**53 and "_" not in text
     return repr(number + 0.0).removesuffix(".0") if is_exact else text
+
+
+def matching_key(value: object) -> str:
+    """Return a key that is equal for cells that name the same class, subject or batch.
+
+    `7` matches `7.0`, and `Tumor` matches `tumor`. A missing value has the empty key. The categories of a
+    feature keep their case, since the genotypes `Aa` and `aa` differ.
+    """
+    return normalize("NFKC", category_of(value)).casefold()

@@ -11,6 +11,7 @@ from genesift.algorithms.statistics.batches import accuracy_of_batch_alone
 from genesift.formats import vocabulary
 from genesift.formats.dataset import Samples
 from genesift.formats.labels import categories, class_sizes, label_candidates
+from genesift.schemas.categories import matching_key
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import listing, nearest
@@ -103,7 +104,9 @@ def marked_rows(samples: Samples, spec: JobSpec) -> tuple[set[int], set[int]]:
         word
         for word in words
         if (
-            word.casefold() == spec.test_value.casefold() if spec.test_value else word in vocabulary.TEST_PART
+            matching_key(word) == matching_key(spec.test_value)
+            if spec.test_value
+            else word in vocabulary.TEST_PART
         )
     ]
     if len(marks) != 1:

@@ -11,6 +11,7 @@ from genesift.algorithms.base import Method, Training
 from genesift.algorithms.forms import Arcsinh, Chain, DepthDivision, Fill, narrow
 from genesift.algorithms.models.model import Model
 from genesift.algorithms.pipeline import FittedStep, fit_pipelines
+from genesift.algorithms.preparation.impute import MedianFill
 from genesift.algorithms.reduct import chosen_genes, describe_reduct, step_details
 from genesift.algorithms.statistics.genes import MOST_DESCRIBED, describe_genes
 from genesift.algorithms.statistics.permutation import shuffled
@@ -153,7 +154,7 @@ def _final_fits(study: Study, pipelines: list[int], files: FileStore) -> Iterato
 def _compressed(data: Training, methods: Sequence[Method]) -> Training:
     """After the leading steps that keep every gene in its column."""
     for method in methods:
-        if not isinstance(method.form_, Fill | DepthDivision | Arcsinh):
+        if not isinstance(method.form_, Fill | MedianFill | DepthDivision | Arcsinh):
             break
         data = data.after(method.form_)
     return data

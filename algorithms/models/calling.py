@@ -12,6 +12,7 @@ from genesift.algorithms.models import cohort
 from genesift.algorithms.models.envelope import Envelope
 from genesift.algorithms.validation.intervals import FROZEN
 from genesift.algorithms.validation.metrics import Outcomes, confusion_matrix, measure
+from genesift.schemas.categories import matching_key
 from genesift.schemas.models import ModelFacts
 from genesift.schemas.predictions import Calls, Flag, Prediction, Shift
 from genesift.schemas.problems import InvalidInput
@@ -122,7 +123,6 @@ class Caller:
 
 
 def class_codes(classes: Sequence[str], labels: Sequence[str | None]) -> Integers:
-    """-1 for no label, or one that is none of the classes."""
-    # pandas makes 1.0 of the label 1 in a column that has a gap.
-    code_of = {name.casefold() + ending: code for ending in (".0", "") for code, name in enumerate(classes)}
-    return np.array([code_of.get((label or "").casefold(), -1) for label in labels], dtype=np.intp)
+    """Return each label's position among the classes, or -1 if it is missing or none of them."""
+    code_of = {matching_key(name): code for code, name in enumerate(classes)}
+    return np.array([code_of.get(matching_key(label), -1) for label in labels], dtype=np.intp)

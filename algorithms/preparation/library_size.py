@@ -1,6 +1,6 @@
 import numpy as np
 
-from genesift.algorithms.arrays import largest, spaced_rows
+from genesift.algorithms.arrays import largest, sampled_positions
 from genesift.algorithms.base import Preparer, Training
 from genesift.algorithms.forms import DepthDivision
 from genesift.algorithms.parameters import parameter
@@ -20,7 +20,7 @@ class LibrarySize(Preparer):
         n_genes = data.X.shape[1]
         count = self._capped("reference_genes", n_genes)
         pool = max(4 * count, int(_WELL_EXPRESSED_SHARE * n_genes))
-        ordered = np.sort(spaced_rows(data.X, _ROWS_FOR_CANDIDATES), axis=0)
+        ordered = np.sort(data.X[sampled_positions(len(data.X), _ROWS_FOR_CANDIDATES)], axis=0)
         candidates = largest(ordered[len(ordered) // 10], pool)
         counts = data.X.take(candidates, axis=1)
         log_ratios = np.log(counts + 0.5)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import false_discovery_control
 
-from genesift.algorithms.arrays import Integers, largest, standardized
+from genesift.algorithms.arrays import Floats, Integers, largest, standardized
 from genesift.algorithms.base import Training
 from genesift.algorithms.moments import Moments
 from genesift.algorithms.selection.anova import Anova, variance_shares
@@ -31,18 +31,17 @@ def describe_genes(
     test.learn(data)
     adjusted, shares, Z = false_discovery_control(test.pvalues_), variance_shares(data), standardized(data.X)
     moments, described = Moments.of(Z, data.y), []
-    unbiased = 1 - 3 / (4 * moments.freedom - 1)
     for gene in panel[is_measured[panel]]:
         means, correlations = moments.means[:, gene], Z[:, gene] @ Z / len(Z)
         closeness = np.abs(correlations) * (shares >= _LEAST_SHARE * shares[gene])
         closeness[panel] = 0
-        spread = max(np.sqrt(moments.variances[gene]), 1 / _LARGEST_EFFECT)
+        highest, lowest = int(means.argmax()), int(means.argmin())
         described.append(
             PanelGene(
                 gene=genes[gene],
-                highest_in=classes[int(means.argmax())],
-                lowest_in=classes[int(means.argmin())],
-                effect_size=unbiased * np.ptp(means) / spread,
+                highest_in=classes[highest],
+                lowest_in=classes[lowest],
+                effect_size=_hedges_g(Z[data.y == highest, gene], Z[data.y == lowest, gene]),
                 adjusted_p_value=adjusted[gene],
                 values=values[:, gene].round(4).tolist() if len(panel) <= _MOST_WITH_VALUES else [],
                 substitutes=[
@@ -53,6 +52,15 @@ def describe_genes(
             )
         )
     return described
+
+
+def _hedges_g(high: Floats, low: Floats) -> float:
+    """The difference of two classes' means, in their own pooled standard deviation, corrected for bias."""
+    freedom = max(1, len(high) + len(low) - 2)
+    variance = (len(high) * high.var() + len(low) * low.var()) / freedom
+    deviation = max(np.sqrt(variance), 1 / _LARGEST_EFFECT)
+    correction = 1 - 3 / (4 * freedom - 1)
+    return float(correction * (high.mean() - low.mean()) / deviation)
 
 
 def _one_per_group_and_class(data: Training) -> Training:

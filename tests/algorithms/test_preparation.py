@@ -2,6 +2,7 @@ import numpy as np
 
 from genesift.algorithms import METHODS
 from genesift.algorithms.asinh import scaled_asinh
+from tests.support.data import training
 
 
 def test_log_is_a_logarithm_for_large_values_and_odd_around_zero():
@@ -32,3 +33,21 @@ def test_our_asinh_is_numpys_at_every_magnitude_and_keeps_gaps():
     X = np.vstack([rng.choice([-1, 1], 9999) * 10 ** rng.uniform(-290, 290, 9999), rng.normal(size=9999)])
     X[0, :2] = 0, np.nan
     np.testing.assert_allclose(scaled_asinh(X.T, np.array([1, 0.5])), np.arcsinh(X.T / [1, 0.5]), rtol=2e-15)
+
+
+def test_impute_gives_the_median_where_the_classes_alternate():
+    X = np.random.default_rng(0).normal(size=(100, 4)) + 10 * (np.arange(100) % 2)[:, None]
+    X[7, 3] = np.nan
+    medians, gaps = np.nanmedian(X, axis=0), np.full((1, 4), np.nan)
+    in_a_job = METHODS["impute"]().learn(training(X, np.arange(100) % 2))
+    np.testing.assert_allclose(in_a_job.apply(gaps)[0], medians)
+    step = METHODS["impute"]().fit(X)
+    X[:] = 0
+    np.testing.assert_allclose(step.transform(gaps)[0], medians)
+
+
+def test_reference_genes_are_sought_in_every_class_where_the_classes_alternate():
+    counts = np.random.default_rng(0).poisson(500, (200, 400)).astype(float)
+    counts[::2, :40] *= 20
+    counts[1::2, :40] = 0
+    assert METHODS["library_size"]().fit(counts).form_.reference.min() >= 40

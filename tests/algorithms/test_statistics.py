@@ -136,6 +136,15 @@ def test_a_genes_figures_are_those_of_scipy_and_statsmodels_and_replicates_add_n
     assert (gene.effect_size, gene.adjusted_p_value) == pytest.approx((effect, adjusted[3]))
 
 
+def test_an_effect_size_is_that_of_its_two_classes_whatever_the_spread_of_a_third():
+    rng = np.random.default_rng(0)
+    high, middle, low = rng.normal(6, 1, 20), rng.normal(3, 5, 200), rng.normal(0, 1, 15)
+    data = training(np.concatenate([high, middle, low])[:, None], np.repeat([0, 1, 2], [20, 200, 15]))
+    [gene] = describe_genes(data, np.array([0]), ["g"], "abc")
+    expected, _ = effectsize_smd(high.mean(), high.std(ddof=1), 20, low.mean(), low.std(ddof=1), 15)
+    assert (gene.highest_in, gene.lowest_in, gene.effect_size) == ("a", "c", pytest.approx(expected))
+
+
 def test_batches_are_judged_without_a_samples_own_group():
     y, each = np.arange(12) // 6, np.arange(12)
     assert accuracy_of_batch_alone(y, each, each // 3) == pytest.approx(1)
