@@ -61,7 +61,16 @@ def _resolve(choice: str | Pipeline, field: str, spec: JobSpec, data: Reading) -
             depth for depth, step in enumerate(steps) if step.method not in ("impute", "library_size", "log")
         )
         steps = [*steps[:depth], *_steps("merge_probes"), *steps[depth:]]
-    return Pipeline(name=name, steps=_on_given_genes(steps) if spec.panel else steps, prepare=False)
+    if spec.panel:
+        steps = _on_given_genes(steps)
+    try:
+        return Pipeline(name=name, steps=steps, prepare=False)
+    except ValidationError as invalid:  # The steps that were added count towards the limit too.
+        limit = invalid.errors()[0]["ctx"]["max_length"]
+        message = (
+            f"With its preparation, the pipeline has {len(steps)} steps, which is past the limit of {limit}"
+        )
+        raise InvalidInput(f"{field}.steps", message) from None
 
 
 def _on_given_genes(steps: list[Step]) -> list[Step]:

@@ -14,11 +14,18 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict, TypeAdapter
 
 from genesift.algorithms.arrays import Codes, Flags, Floats, Integers
+from genesift.schemas.problems import TooLarge
 
 FORMAT_VERSION = 1
 _HEADER = "model.json"
 _DTYPES: dict[Any, Any] = {Floats: np.float64, Integers: np.intp, Flags: np.bool_, Codes: np.int32}
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
+# We store members uncompressed, so our own files never meet these limits. One that was zipped again may
+# unpack to a fixed allowance and a multiple of its size. JSON gets less, as parsing it takes far more memory.
+_JSON_ALLOWANCE_BYTES = 2 << 20
+_JSON_MULTIPLE = 20
+_TOTAL_ALLOWANCE_BYTES = 32 << 20
+_TOTAL_MULTIPLE = 100
 
 
 def pack(header: dict[str, Any], parts: Sequence[Any]) -> bytes:
@@ -45,21 +52,46 @@ def unpacked_size(content: bytes) -> int:
 
 
 def unpack(content: bytes, kinds: Mapping[str, type]) -> tuple[dict[str, Any], list[Any]]:
-    """Each field has the type that its class declares."""
+    """Give the header and the parts, each field of which has the type that its class declares.
+
+    Raises `TooLarge`, before reading anything, for a file that unpacks to far more than its own size.
+    """
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        header, parts = json.loads(archive.read(_HEADER)), []
+        _check_expansion(archive, len(content))
+        header = json.loads(_read(archive, _HEADER))
+        parts = []
         if header["version"] != FORMAT_VERSION:
             raise ValueError(f"it has format {header['version']}, which needs a newer genesift")
         for index, part in enumerate(header["forms"]):
             kind = kinds[part["form"]]
             fields = {
-                name: _array(archive.read(f"{index}/{name}.npy"), _DTYPES[hint])
+                name: _array(_read(archive, f"{index}/{name}.npy"), _DTYPES[hint])
                 if hint in _DTYPES
                 else _scalar(hint).validate_python(part["values"][name])
                 for name, hint in _field_types(kind).items()
             }
             parts.append(kind(**fields))
     return header, parts
+
+
+def _check_expansion(archive: zipfile.ZipFile, packed_bytes: int) -> None:
+    json_bytes = archive.getinfo(_HEADER).file_size
+    total_bytes = sum(member.file_size for member in archive.infolist())
+    if (
+        json_bytes > _JSON_ALLOWANCE_BYTES + _JSON_MULTIPLE * packed_bytes
+        or total_bytes > _TOTAL_ALLOWANCE_BYTES + _TOTAL_MULTIPLE * packed_bytes
+    ):
+        message = f"A file of {packed_bytes:,} bytes that unpacks to {total_bytes:,} is compressed too much"
+        raise TooLarge("file", f"{message} for a model. Send the model as genesift wrote it")
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Unpack no more than the member declares. `ZipFile.read` would unpack first and cut afterwards."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is compressed by another method than deflate")
+    with archive.open(member) as file:
+        return file.read(member.file_size)
 
 
 _field_types = cache(get_type_hints)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from genesift.algorithms.forms import BandedMap, Fill, Form, KernelMachine, PerGene
+from genesift.algorithms.forms import BandedMap, Bins, Fill, Form, Indicators, KernelMachine, PerGene
 from genesift.algorithms.models.envelope import Envelope
 from genesift.schemas.models import ModelFacts
 
 _MOST_FORMS = 300
+_DIVISORS = ("cofactor", "unit", "widths")
 
 
 def check(facts: ModelFacts, forms: Sequence[Form], envelope: Envelope) -> None:
@@ -18,6 +19,8 @@ def check(facts: ModelFacts, forms: Sequence[Form], envelope: Envelope) -> None:
     _require(
         0 < len(forms) <= _MOST_FORMS and all(isinstance(form, Form) for form in forms), "its forms are wrong"
     )
+    for form in forms:
+        _check_numbers(form)
     _check_envelope(envelope, [gene not in facts.categories for gene in facts.genes], n_classes)
     # Two counts of rows, since an array of the wrong shape could pass for one by broadcasting.
     for n_rows in (2, 3):
@@ -27,6 +30,20 @@ def check(facts: ModelFacts, forms: Sequence[Form], envelope: Envelope) -> None:
             values = form.apply(values)
             _require(values.ndim == 2 and len(values) == n_rows, "its arrays do not fit together")
         _require(values.shape[1] == n_classes, "it does not score each class")
+
+
+def _check_numbers(form: Form) -> None:
+    """An infinite weight, or a division by zero, would give calls that mean nothing."""
+    for name, array in vars(form).items():
+        if not isinstance(array, np.ndarray):
+            continue
+        is_sound = np.isfinite(array)
+        if isinstance(form, Bins) and name == "edges":
+            is_sound |= np.isposinf(array)  # It pads the columns that have fewer edges.
+        if isinstance(form, Indicators) and name == "categories":
+            is_sound |= np.isnan(array)  # It marks a column that passes as it is.
+        _require(is_sound.all(), f"it has a number that is not finite in its {name}")
+        _require(name not in _DIVISORS or array.all(), f"it divides by zero in its {name}")
 
 
 def _check_sizes(form: Form, width: int, n_classes: int) -> None:

@@ -51,6 +51,7 @@ def steps(*steps, **options):
         (steps(SVM | {"kernel": "poly"}), "pipelines[1].steps[0].kernel", "polynomial", "should be"),
         (steps({"method": "majority", "k": 1}), "pipelines[1].steps[0].k", None, "no majority parameter"),
         (steps({"method": "anova"}), "pipelines[1].steps[0].method", "svm", "must be a classifier"),
+        (steps(*[{"method": "anova"}] * 98, SVM), "pipelines[1].steps", None, "past the limit of 100"),
         (steps(SVM, SVM), "pipelines[1].steps[0].method", None, "only come last"),
         (
             steps({"method": "moea_nmf"}, SVM, prepare=False),
