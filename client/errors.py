@@ -55,5 +55,5 @@ BY_STATUS: dict[int, type[ApiError]] = {
     404: NotFound,
     409: Conflict,
     **dict.fromkeys((400, 413, 422), InvalidRequest),
-    **dict.fromkeys((429, 502, 503, 504, 507), Unavailable),
+    **dict.fromkeys((408, 429, 502, 503, 504, 507), Unavailable),
 }

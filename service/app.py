@@ -27,7 +27,7 @@ from genesift.service.models import endpoints as models
 from genesift.service.models import predictions
 from genesift.service.openapi import document
 from genesift.service.scratch import sweep
-from genesift.service.webhooks import Sender
+from genesift.service.webhooks.sender import Sender, trusted_authorities
 from genesift.store import trash
 from genesift.store.database import Database
 from genesift.store.deletion import age_out
@@ -66,6 +66,7 @@ def running(
     settings: Settings, database: Database, forker: Forker, workers: int, is_stopping: Callable[[], bool]
 ) -> Lifespan:
     """Give the lifespan that starts the workers, the children and the chores, and ends them afterwards."""
+    sender = Sender(database, settings, trusted_authorities(settings))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
@@ -74,8 +75,6 @@ def running(
             stack.enter_context(closing(database))
             children = stack.enter_context(closing(Pool(forker, settings)))
             dispatcher = stack.enter_context(Dispatcher(queue, open_pool(settings, workers)))
-            sender = stack.enter_context(closing(Sender(database, settings)))
-            stack.enter_context(repeating("send webhooks", 0.25, sender.send_due))
             stack.enter_context(repeating("remove files", 2, partial(trash.empty, database, files)))
             stack.enter_context(repeating("sweep scratch folders", 60, sweep))
             if days := settings.retention_days:
@@ -87,6 +86,7 @@ def running(
             service = Service(settings, database, files, lanes, feed, dispatcher, workers)
             feeding = asyncio.create_task(feed.run(partial(jobs.with_waiting, service=service)))
             stack.callback(feeding.cancel)
-            yield {"service": service}
+            async with sender.running():
+                yield {"service": service}
 
     return lifespan

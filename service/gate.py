@@ -1,5 +1,8 @@
 """Check the key and the size of a request before its body is read. A dependency would run only afterwards."""
 
+import time
+
+import anyio
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -13,9 +16,12 @@ from genesift.store.project import Project
 
 MAX_JSON_BYTES = 1 << 20
 MAX_SAMPLES_BYTES = 16 << 20
+_STALL_SECONDS = 60
 
 
 class Gate:
+    """Middleware that gives each `/v1` request its caller's project, or refuses it."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -34,16 +40,37 @@ class Gate:
         except (HTTPException, *DATABASE_DOWN) as refusal:
             return await as_problem(refusal)(scope, receive, send)
 
-        received = 0
+        return await self._app(scope, _LimitedBody(receive, limit, service.settings.upload_seconds), send)
 
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            _check_size(received, limit)
-            return message
 
-        return await self._app(scope, receive_within_limit, send)
+class _LimitedBody:
+    """Receives a request's body, and refuses it once it is too large, has stalled or has taken too long."""
+
+    def __init__(self, receive: Receive, most_bytes: int, most_seconds: float) -> None:
+        self._receive = receive
+        self._most_bytes = most_bytes
+        self._most_seconds = most_seconds
+        self._deadline = time.monotonic() + most_seconds
+        self._bytes = 0
+        self._is_whole = False
+
+    async def __call__(self) -> Message:
+        if self._is_whole:  # A streamed reply now waits here for the caller to leave.
+            return await self._receive()
+        remaining = self._deadline - time.monotonic()
+        try:
+            with anyio.fail_after(min(remaining, _STALL_SECONDS)):
+                message = await self._receive()
+        except TimeoutError:
+            if remaining > _STALL_SECONDS:
+                cause = f"Nothing more of the request arrived for {_STALL_SECONDS} s."
+            else:
+                cause = f"The request did not arrive within the limit of {self._most_seconds:g} s."
+            raise HTTPException(408, cause, {"Connection": "close"}) from None
+        self._is_whole = not message.get("more_body", False)
+        self._bytes += len(message.get("body", b""))
+        _check_size(self._bytes, self._most_bytes)
+        return message
 
 
 def _authenticate(service: Service, headers: Headers) -> Project:

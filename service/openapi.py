@@ -9,12 +9,19 @@ from genesift.algorithms.catalogue import METHODS, describe
 from genesift.schemas.predictions import PredictionRequest
 from genesift.schemas.problems import Problem
 from genesift.service.examples import EXAMPLES
+from genesift.service.webhooks import description as webhooks
 
 _REFERENCE = "#/components/schemas/{model}"
 
 
 def document(app: FastAPI) -> dict[str, Any]:
-    described = get_openapi(title=app.title, summary=app.summary, version=app.version, routes=app.routes)
+    described = get_openapi(
+        title=app.title,
+        summary=app.summary,
+        version=app.version,
+        routes=app.routes,
+        webhooks=webhooks.router.routes,
+    )
     described["security"] = [{"key": []}]
     described["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schemas = described["components"]["schemas"]

@@ -10,6 +10,7 @@ from genesift.schemas.logs import log_as_json
 from genesift.schemas.settings import Settings
 from genesift.service.app import create_app, running
 from genesift.service.children.forker import Forker
+from genesift.service.proxy import UnderPath
 from genesift.store.database import Database
 from genesift.store.keys import caller_of, install_first_key, new_key
 
@@ -48,7 +49,8 @@ def prepare_server(settings: Settings, workers: int, forker: Forker | None = Non
     app = create_app(running(settings, database, forker or Forker(), workers, lambda: server.should_exit))
     server: uvicorn.Server = uvicorn.Server(
         uvicorn.Config(
-            app,
+            UnderPath(app, settings.root_path),
+            forwarded_allow_ips=settings.trusted_proxies,
             lifespan="on",
             log_config=None,
             access_log=False,

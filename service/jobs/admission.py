@@ -8,7 +8,7 @@ from genesift.schemas.results import JobResult
 from genesift.schemas.spec import JobSpec, Pipeline, Validation
 from genesift.service.children.workspace import Workspace
 from genesift.service.problems import named
-from genesift.service.webhooks import allowed_url
+from genesift.service.webhooks.messages import allowed_url
 from genesift.store.project import Project
 from genesift.workers.checks import checked
 from genesift.workers.pace import slowness

@@ -70,10 +70,44 @@ def test_a_server_without_a_key_makes_a_private_one_and_keeps_it(tmp_path):
         assert key.strip() not in server.log()
 
 
-def test_a_reader_that_passes_its_time_limit_is_stopped_and_stores_nothing(tmp_path):
-    with (
-        Deployment(tmp_path, workers=1, read_seconds=0.001) as server,
-        pytest.raises(ApiError, match="took over the limit"),
-    ):
-        server.upload(expression_frame(n_genes=5000))
-    assert not list(tmp_path.glob("data/files/**/*.*"))
+@pytest.fixture(scope="module")
+def impatient(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("impatient")
+    with Deployment(folder, workers=1, read_seconds=0.001, upload_seconds=2) as server:
+        yield server
+
+
+@pytest.mark.xdist_group("impatient")
+def test_a_reader_that_passes_its_time_limit_is_stopped_and_stores_nothing(impatient):
+    with pytest.raises(ApiError, match="took over the limit"):
+        impatient.upload(expression_frame(n_genes=5000))
+    assert not list(impatient.folder.glob("data/files/**/*.*"))
+
+
+@pytest.mark.xdist_group("impatient")
+@pytest.mark.parametrize("path", ["/v1/datasets", "/v1/models"])
+def test_an_upload_that_stalls_is_refused_and_its_connection_closed(impatient, path):
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\nContent-Length: 1000\r\n"
+    with socket.create_connection(("127.0.0.1", httpx.URL(impatient.url).port), timeout=45) as connection:
+        connection.sendall(f"{head}Content-Type: multipart/form-data; boundary=b\r\n\r\n--b\r\n".encode())
+        assert connection.makefile("rb").read().split()[1] == b"408"
+
+
+@pytest.mark.parametrize(
+    ("content", "media_type", "field", "cause"),
+    [
+        ('{"samples": ', "application/json", "body", "Not JSON at character 12"),
+        (b"\xff\xfe{", "application/json", "body", "Not JSON"),
+        ("[" * 100_000, "application/json", "body", "Not JSON"),
+        ("{}", "application/json", "body", "Give either"),
+        ('{"samples": [{"id": "x", "value": {}}]}', "application/json", "samples[0].value", "'values'"),
+        ('{"dataset_id": "x", "align": "cohrt"}', "application/json", "align", "'cohort'"),
+        ('{"dataset_id": "x"}', "text/plain", "body", "Content-Type: application/json"),
+    ],
+    ids=range(7),
+)
+def test_the_faults_of_a_body_that_a_child_parses_are_named(service, content, media_type, field, cause):
+    headers = {"Content-Type": media_type}
+    reply = service.http.post("/v1/models/model_0/predictions", content=content, headers=headers)
+    assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, field)
+    assert cause in reply.json()["detail"]

@@ -1,0 +1,1 @@
+"""Tell a job's end to its webhook."""

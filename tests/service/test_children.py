@@ -1,0 +1,221 @@
+"""The server does no work that grows with users' data. Its children do, and they end with it."""
+
+import io
+import json
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support.data import expression_frame
+from tests.support.jobs import ONCE
+from tests.support.processes import is_alive, kill_tree, wait_until
+from tests.support.serving import (
+    DATASET,
+    JOB,
+    MODEL,
+    RELEASED,
+    memory_held_below,
+    model_members,
+    serving_released_data,
+    start_in,
+    stuck_matrix,
+    zipped,
+)
+
+pytestmark = pytest.mark.xdist_group("children")
+
+MIB = 2**20
+CSV = expression_frame().to_csv(index=False)
+PREDICTIONS = f"/v1/models/{MODEL}/predictions"
+
+
+@pytest.fixture(scope="module")
+def temporary_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("tmpdir")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, temporary_folder):
+    folder = tmp_path_factory.mktemp("children")
+    with serving_released_data(folder, temporary_folder, request_memory_bytes=600 * MIB) as deployment:
+        yield deployment
+
+
+@pytest.fixture
+def threads():
+    pool = ThreadPoolExecutor(8)
+    yield pool
+    pool.shutdown(wait=False)
+
+
+def upload(server, path="/v1/datasets"):
+    return server.http.post(path, files={"file": ("data.csv", CSV)})
+
+
+def append(server, dataset_id):
+    return upload(server, f"/v1/datasets/{dataset_id}/samples")
+
+
+def raw_files(folder):
+    return {path for path in folder.rglob("*") if path.is_file() and path.read_bytes() == CSV.encode()}
+
+
+def test_uploads_succeed_during_a_fresh_servers_first_prediction(server, threads):
+    prediction = threads.submit(server.http.post, PREDICTIONS, json={"dataset_id": DATASET})
+    uploads = [threads.submit(upload, server) for _ in range(6)]
+    assert [each.result().status_code for each in uploads] == [201] * 6
+    assert prediction.result().status_code == 200
+
+
+def test_a_reader_holds_none_of_the_servers_sockets(server, threads):
+    dataset_id = upload(server).json()["id"]
+    with stuck_matrix(server, dataset_id) as readers:
+        threads.submit(append, server, dataset_id)
+        [reader] = readers(1)
+        assert reader.net_connections("tcp") == []
+
+
+def test_long_uploads_hold_up_no_prediction_submission_or_download(server, threads):
+    dataset_id = upload(server).json()["id"]
+    with stuck_matrix(server, dataset_id) as readers:
+        uploads = [threads.submit(append, server, dataset_id) for _ in range(3)]
+        readers(2)
+        assert server.http.post(PREDICTIONS, json={"dataset_id": DATASET}).status_code == 200
+        server.client.dataset(DATASET).run("anova-lda", validation=ONCE).cancel()
+        assert server.client.job(JOB).export("panel.csv").startswith(b"pipeline,")
+        assert not any(each.done() for each in uploads)
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "cause"), [(signal.SIGKILL, 503, "Try again"), (signal.SIGSEGV, 422, "damaged")]
+)
+def test_only_a_reader_that_crashes_blames_the_file(server, threads, ending, status, cause):
+    dataset_id = upload(server).json()["id"]
+    with stuck_matrix(server, dataset_id) as readers:
+        appending = threads.submit(append, server, dataset_id)
+        readers(1)[0].send_signal(ending)
+        reply = appending.result()
+    assert (reply.status_code, cause in reply.json()["detail"]) == (status, True)
+    assert upload(server).status_code == 201
+
+
+def test_small_requests_reuse_a_child_and_go_on_when_all_children_are_killed(server):
+    def children():
+        return set(filter(is_alive, server.server.children(recursive=True))) - set(server.workers())
+
+    def predict():
+        assert server.http.post(PREDICTIONS, json={"dataset_id": DATASET}).status_code == 200
+
+    predict()
+    warm = children()
+    predict()
+    assert children() == warm != set()
+    for child in warm:
+        child.kill()
+    wait_until(lambda: not any(map(is_alive, warm)))
+    predict()
+
+
+@pytest.fixture
+def enlarge_result(server):
+    """Gives the job a result of about so many bytes, as many samples and repeats would."""
+    file = server.settings["data_dir"] / "genesift.sqlite"
+    with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as database:
+        [original] = database.execute("SELECT body FROM results WHERE job_id = ?", [JOB]).fetchone()
+
+        def store(body):
+            database.execute("UPDATE results SET body = ? WHERE job_id = ?", [body, JOB])
+
+        def enlarge(size):
+            result = json.loads(original)
+            calls = result["pipelines"][1]["predictions"]
+            calls *= size // len(json.dumps(calls))
+            store(json.dumps(result))
+
+        yield enlarge
+        store(original)
+
+
+@pytest.mark.parametrize("path", ["tables/metrics.csv", "result"])
+def test_a_large_result_takes_none_of_the_servers_memory(server, enlarge_result, path):
+    enlarge_result(20 * MIB)
+    with memory_held_below(server.server, 10 * MIB):
+        assert server.http.get(f"/v1/jobs/{JOB}/{path}").status_code == 200
+
+
+def test_a_child_that_passes_its_cap_on_memory_is_stopped(server, enlarge_result):
+    enlarge_result(80 * MIB)
+    reply = server.http.get(f"/v1/jobs/{JOB}/tables/metrics.csv")
+    assert reply.status_code == 413
+    assert f"{600 * MIB:,} bytes of memory" in reply.json()["detail"]
+
+
+def test_samples_sent_inline_take_none_of_the_servers_memory(server):
+    values = pd.read_csv(RELEASED / "new.csv", index_col="sample").iloc[0].to_dict()
+    values |= {f"other{gene}": 1.5 for gene in range(5000)}
+    samples = [{"id": str(sample), "values": values} for sample in range(100)]
+    with memory_held_below(server.server, 10 * MIB):
+        reply = server.http.post(PREDICTIONS, json={"samples": samples})
+    assert len(reply.json()["predictions"]) == 100
+
+
+def test_a_form_of_many_large_fields_is_refused(server):
+    reply = server.http.post("/v1/datasets", files={"file": CSV}, data={"tags": ["x"] * 200})
+    assert (reply.status_code, "Too many fields" in reply.json()["detail"]) == (400, True)
+
+
+def test_a_small_model_that_unpacks_to_100_mb_is_refused_unread(server):
+    members = model_members()
+    members["model.json"] = members["model.json"][:-1] + b', "more": [' + b"[]," * (33 * MIB) + b"[]]}"
+    with memory_held_below(server.server, 10 * MIB):
+        reply = server.http.post("/v1/models", content=zipped(members))
+    assert (reply.status_code, "compressed too much" in reply.json()["detail"]) == (413, True)
+
+
+@pytest.mark.parametrize(("array", "value"), [("components", np.inf), ("offset", np.nan), ("unit", 0.0)])
+def test_a_model_with_weights_that_are_no_numbers_is_refused(server, array, value):
+    members = model_members()
+    name = next(name for name in members if name.endswith(f"/{array}.npy"))
+    np.save(buffer := io.BytesIO(), np.full_like(np.load(io.BytesIO(members[name])), value))
+    reply = server.http.post("/v1/models", content=zipped(members | {name: buffer.getvalue()}))
+    assert (reply.status_code, array in reply.json()["detail"]) == (422, True)
+
+
+def test_a_killed_servers_children_end_and_only_its_raw_files_are_swept(
+    server, temporary_folder, tmp_path, threads
+):
+    def start_stuck_upload(deployment, dataset_id, readers):
+        before = raw_files(temporary_folder)
+        threads.submit(append, deployment, dataset_id)
+        readers(1)
+        [raw_file] = raw_files(temporary_folder) - before
+        return raw_file
+
+    dataset_id = upload(server).json()["id"]
+    with (
+        stuck_matrix(server, dataset_id) as readers,
+        serving_released_data(tmp_path, temporary_folder) as doomed,
+        stuck_matrix(doomed, DATASET) as doomed_readers,
+    ):
+        still_in_use = start_stuck_upload(server, dataset_id, readers)
+
+        # With all its processes at once, as when a container is killed.
+        raw_file = start_stuck_upload(doomed, DATASET, doomed_readers)
+        for process in doomed.server.children(recursive=True):
+            process.suspend()
+        kill_tree(doomed.server)
+        assert raw_file.exists()
+        start_in(temporary_folder, doomed)
+        wait_until(lambda: not raw_file.exists(), 30)
+
+        # The server alone, which no other follows.
+        raw_file = start_stuck_upload(doomed, DATASET, doomed_readers)
+        children = doomed.server.children(recursive=True)
+        doomed.server.kill()
+        wait_until(lambda: not any(map(is_alive, children)) and not raw_file.exists())
+        assert still_in_use.exists()
