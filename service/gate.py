@@ -40,7 +40,9 @@ class Gate:
         except (HTTPException, *DATABASE_DOWN) as refusal:
             return await as_problem(refusal)(scope, receive, send)
 
-        return await self._app(scope, _LimitedBody(receive, limit, service.settings.upload_seconds), send)
+        if scope["method"] == "POST":  # No other request's body is read.
+            receive = _LimitedBody(receive, limit, service.settings.upload_seconds)
+        return await self._app(scope, receive, send)
 
 
 class _LimitedBody:
@@ -67,6 +69,8 @@ class _LimitedBody:
             else:
                 cause = f"The request did not arrive within the limit of {self._most_seconds:g} s."
             raise HTTPException(408, cause, {"Connection": "close"}) from None
+        if message["type"] == "http.disconnect":
+            raise HTTPException(400, "The connection closed before the request was whole.")
         self._is_whole = not message.get("more_body", False)
         self._bytes += len(message.get("body", b""))
         _check_size(self._bytes, self._most_bytes)

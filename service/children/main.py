@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -71,7 +72,7 @@ def _end(child: BaseProcess) -> int | None:
 def _serve(control: Connection, connection: Connection, settings: Settings) -> None:
     """Run the server's tasks one after another, and answer each with its value or its failure."""
     # These are loaded by now. At the top of the file they would miss the quicker way of importing.
-    from genesift.service.children.messages import Failure, Task
+    from genesift.service.children.messages import Task, pickled_answer
     from genesift.service.children.workspace import Workspace
     from genesift.store.database import Database
     from genesift.store.files import FileStore
@@ -85,14 +86,11 @@ def _serve(control: Connection, connection: Connection, settings: Settings) -> N
     def run(task: Task) -> object:
         tempfile.tempdir = str(task.folder)  # The server removes it, however this process ends.
         project = Project(database, task.caller, task.attempt)
-        try:
-            return task.function(Workspace(settings, project, files, task.folder), *task.arguments)
-        except Exception as error:
-            return Failure.of(error)
+        return task.function(Workspace(settings, project, files, task.folder), *task.arguments)
 
     with suppress(EOFError, ConnectionError):
         while True:
-            connection.send(run(connection.recv()))
+            connection.send_bytes(pickled_answer(partial(run, connection.recv())))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from genesift.schemas.logs import CHILD_TRACEBACK
+from genesift.schemas.problems import TooLarge
 from genesift.store.keys import Caller
 from genesift.store.scope import Attempt
+
+_MOST_ANSWER_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,18 @@ class Failure:
             error.__cause__ = cause
         setattr(self.chain[0], CHILD_TRACEBACK, self.frames)
         return self.chain[0]
+
+
+def pickled_answer(work: Callable[[], object]) -> bytes:
+    """Pickle the work's value or its `Failure`, unless that is too large for the server to hold."""
+    try:
+        answer = pickle.dumps(work())
+    except Exception as error:
+        answer = pickle.dumps(Failure.of(error))
+    if len(answer) > _MOST_ANSWER_BYTES:
+        message = f"Its names and settings take more than the limit of {_MOST_ANSWER_BYTES:,} bytes"
+        return pickle.dumps(Failure.of(TooLarge("request", message)))
+    return answer
 
 
 def _picklable(error: BaseException) -> BaseException:

@@ -66,9 +66,11 @@ def raw_files(folder):
 
 
 def test_uploads_succeed_during_a_fresh_servers_first_prediction(server, threads):
+    # Both load compiled code under one lock, which only a file of this size needs.
+    files = {"file": expression_frame(n_genes=5000).to_csv(index=False)}
     prediction = threads.submit(server.http.post, PREDICTIONS, json={"dataset_id": DATASET})
-    uploads = [threads.submit(upload, server) for _ in range(6)]
-    assert [each.result().status_code for each in uploads] == [201] * 6
+    uploads = [threads.submit(server.http.post, "/v1/datasets", files=files) for _ in range(4)]
+    assert [each.result().status_code for each in uploads] == [201] * 4
     assert prediction.result().status_code == 200
 
 
@@ -162,6 +164,15 @@ def test_samples_sent_inline_take_none_of_the_servers_memory(server):
     with memory_held_below(server.server, 10 * MIB):
         reply = server.http.post(PREDICTIONS, json={"samples": samples})
     assert len(reply.json()["predictions"]) == 100
+
+
+def test_a_data_set_whose_description_would_be_huge_is_refused(server):
+    table = expression_frame(sizes=(150, 150), n_genes=5)
+    table["class"] = [f"c{sample // 2}" + "x" * 100_000 for sample in range(len(table))]
+    before = server.stored_files()
+    reply = server.http.post("/v1/datasets", files={"file": table.to_csv(index=False)})
+    assert (reply.status_code, "names and settings" in reply.text) == (413, True)
+    assert server.stored_files() <= before
 
 
 def test_a_form_of_many_large_fields_is_refused(server):

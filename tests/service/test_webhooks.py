@@ -13,6 +13,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from genesift.client import Client
+from genesift.service.webhooks.sender import next_in_turn
+from genesift.store.outbox import Due
 from tests.support.data import ROOT, expression_frame
 from tests.support.jobs import ENDLESS
 from tests.support.processes import Deployment, program, wait_until
@@ -109,6 +111,7 @@ def attempted(client, job_id):
 
 def test_a_slow_receiver_holds_up_no_other_receiver_and_no_other_project(server):
     slow = Dripping()
+    others_key = server.command("keys", "create", "their LIMS", "--project", "others", "--role", "write")
 
     def answer(handler, ended):
         (slow if handler.path == "/slow" else replying(204))(handler, ended)
@@ -116,7 +119,7 @@ def test_a_slow_receiver_holds_up_no_other_receiver_and_no_other_project(server)
     with (
         receiving(answer) as shared_url,
         receiving(replying(204)) as quick_url,
-        Client(server.url, server.new_key("write", "others")[1]) as other,
+        Client(server.url, others_key) as other,
     ):
         stuck = end_jobs(server.client, f"{shared_url}slow", 10)
         wait_until(lambda: len(slow.callers) >= 8)
@@ -162,9 +165,6 @@ def test_a_slow_receiver_delays_no_stop_and_has_a_total_time_limit(server):
 
 
 def test_projects_take_turns_when_places_are_scarce():
-    from genesift.service.webhooks.sender import next_in_turn
-    from genesift.store.outbox import Due
-
     def messages(project, count, since):
         return [Due(f"{project}{n}", project, f"http://lims:{since + n}/", since + n) for n in range(count)]
 
