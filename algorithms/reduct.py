@@ -51,9 +51,14 @@ def describe_reduct(methods: Sequence[Method], genes: Sequence[str], n_classes: 
         if isinstance(method.form_, DepthDivision) and len(needed)
         for gene in columns.names[method.form_.reference]
     ]
+    has_components = inputs[-1].genes is not None
+    reference_only = set(reference)
     return Reduct(
         selected=list(dict.fromkeys(inputs[-1].names[used])),
-        components=[] if inputs[-1].genes is None else [inputs[-1].component(column) for column in used],
+        components=[inputs[-1].component(column) for column in used] if has_components else [],
+        component_genes=[genes[column] for column in needed if genes[column] not in reference_only]
+        if has_components
+        else [],
         reference_genes=reference,
         genes_needed=len(needed),
     )

@@ -54,7 +54,7 @@ def curves(
             point = CurvePoint(
                 value=variant.value,
                 pipeline=result.name,
-                balanced_accuracy=result.metrics.balanced_accuracy if result.metrics else None,
+                balanced_accuracy=result.evidence.balanced_accuracy if result.evidence else None,
                 n_selected=len(result.selected),
                 genes_needed=result.genes_needed,
             )

@@ -9,7 +9,7 @@ from genesift.algorithms.base import Method, Training
 from genesift.algorithms.catalogue import METHODS, build
 from genesift.algorithms.forms import FORMS, ColumnPick
 from genesift.algorithms.models.archive import pack, unpack
-from genesift.algorithms.models.calling import class_codes
+from genesift.algorithms.models.figures import class_codes
 from genesift.algorithms.pipeline import FittedStep, Steps, fit_pipelines, numbered_name
 from genesift.algorithms.rough.incremental import Blocks, IncrementalReduct
 from genesift.algorithms.validation.splits import FINAL

@@ -1,9 +1,10 @@
 """How often intervals, comparisons and verdicts are right, on simulated studies whose truth is known.
 
-python -m benchmarks.calibration [intervals] [comparisons] [verdicts] [--sets N] [--seed N]
+python -m benchmarks.calibration [intervals] [comparisons] [verdicts] [hazards] [--sets N] [--seed N]
 """
 
 import argparse
+from copy import deepcopy
 from itertools import product
 from multiprocessing import Pool
 
@@ -12,8 +13,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import print_header, print_row, run_in_process
+from benchmarks.hazards import CONFOUNDED, SOUND
 from benchmarks.simulated import GENES, Population, dataset_of
 from genesift.algorithms.statistics.comparison import compare
+from genesift.algorithms.validation.held_out import HeldOut
 from genesift.algorithms.validation.intervals import wilson
 from genesift.algorithms.validation.metrics import Outcomes, measure
 
@@ -28,16 +31,21 @@ POPULATIONS = {
 EFFECTS = (0.0, 0.5, 0.7, 0.9, 1.3)
 # At which the default model's true balanced accuracy averages 0.80 in the balanced population.
 EFFECT_FOR_80 = 0.72
-RIVALS = ["anova-lda", "anova-knn", "mrmr-centroid", "discriminant-centroid", "all-lda"]
+HAZARD_EFFECTS = (0.7, 0.9, 1.3)
+RIVALS = ["anova-lda", "anova-knn", "mrmr-centroid", "discriminant-centroid", "mrmr-svm"]
 METRICS = ("balanced_accuracy", "accuracy", "auc", "f1", "mcc")
 NEW_SAMPLES_PER_SAMPLE = 40
 
 
 def truth(model, population, effect, rng):
     """The final model's metrics on thousands of new samples."""
-    X, y, _ = population.draw(effect, rng, NEW_SAMPLES_PER_SAMPLE)
-    scores = model.scores(X[:, np.searchsorted(GENES, model.genes)])
-    return measure(y, np.arange(len(y)), Outcomes.of(y, scores[None]), model.classes)
+    return metrics_on(model, *population.draw(effect, rng, NEW_SAMPLES_PER_SAMPLE)[:2])
+
+
+def metrics_on(model, X, y):
+    values = X[:, np.searchsorted(GENES, model.genes)]
+    held_out = HeldOut(model.scores(values)[None], model.is_called(values)[None])
+    return measure(y, np.arange(len(y)), Outcomes.of(y, held_out.scores, held_out.calls()), model.classes)
 
 
 def intervals(population, effect, rng):
@@ -78,6 +86,49 @@ def verdicts(population, effect, rng):
     }
 
 
+def is_pass(dataset, **spec):
+    return run_in_process(dataset, **spec)[0].recommendation.verdict.is_pass
+
+
+def noise_with_hazard(hazard, rng):
+    dataset = hazard.draw(0, rng)[0]
+    # The permutation test can only take a pass away, so only a pass needs it.
+    return {"noise called real": is_pass(dataset, permutations=0) and is_pass(dataset)}
+
+
+def signal_with_hazard(hazard, rng):
+    """Beside the same job with no screen for confounders, and with just the true relatives grouped."""
+    dataset, patients, new_patients = hazard.draw(rng.choice(HAZARD_EFFECTS), rng)
+    told = deepcopy(dataset)
+    told.samples.columns["patient"] = list(map(str, patients))
+    subjects = "patient" if len(set(patients)) < len(patients) else False
+    result, model = run_in_process(dataset, permutations=0)
+    found = result.recommendation.metrics.balanced_accuracy
+    true = metrics_on(model, *new_patients(60 * NEW_SAMPLES_PER_SAMPLE)).balanced_accuracy.value
+    return {
+        "power": result.recommendation.verdict.is_pass,
+        "power if told the truth": is_pass(told, permutations=0, group_column=subjects, batch_column=False),
+        "interval covers": found.low <= true <= found.high,
+        "true balanced accuracy": true,
+        "groups": result.data.n_groups,
+    }
+
+
+def hazard_trial(experiment, name, seed):
+    with threadpool_limits(1):
+        return experiment((CONFOUNDED | SOUND)[name], np.random.default_rng(seed))
+
+
+def report_hazards(experiment, names, count, seed):
+    with Pool() as pool:
+        for number, name in enumerate(names):
+            trials = [(experiment, name, [seed, number, index]) for index in range(count)]
+            figures = pd.DataFrame(pool.starmap(hazard_trial, trials, chunksize=1))
+            if not number:
+                print_header("design", "data sets", *figures.columns)
+            print_row(name, count, *(f"{each:.3f}" for each in figures.mean()))
+
+
 def trial(experiment, name, effect, seed):
     with threadpool_limits(1):
         return {"population": name, "effect": effect} | experiment(
@@ -102,7 +153,7 @@ def report(experiment, cases, count, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["intervals", "comparisons", "verdicts"])
+    parser.add_argument("parts", nargs="*", default=["intervals", "comparisons", "verdicts", "hazards"])
     parser.add_argument("--sets", type=int, default=300, help="data sets for each question")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -114,6 +165,9 @@ def main():
     if "verdicts" in options.parts:
         report(verdicts, list(product(POPULATIONS, [0.0])), options.sets, options.seed)
         report(verdicts, [("balanced", EFFECT_FOR_80)], options.sets // 6, options.seed)
+    if "hazards" in options.parts:
+        report_hazards(noise_with_hazard, CONFOUNDED | SOUND, options.sets // 3, options.seed)
+        report_hazards(signal_with_hazard, SOUND, options.sets // 3, options.seed)
 
 
 if __name__ == "__main__":

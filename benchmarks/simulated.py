@@ -27,14 +27,14 @@ class Population:
         )
         shared = {"independent": 0, "paired": 0.4, "replicated": 0.8}[self.design]
         X = (
-            np.sqrt(1 - shared) * self._noise(len(y), rng)
-            + np.sqrt(shared) * self._noise(len(y), rng)[patients]
+            np.sqrt(1 - shared) * self.noise(len(y), rng)
+            + np.sqrt(shared) * self.noise(len(y), rng)[patients]
         )
         # Each marker raises one of the classes after the first.
         X[:, MARKERS] += effect * (y[:, None] == 1 + np.arange(len(MARKERS)) % (len(self.sizes) - 1))
         return X, y, patients
 
-    def _noise(self, count, rng):
+    def noise(self, count, rng):
         blocks = rng.normal(size=(count, N_GENES // BLOCK)).repeat(BLOCK, axis=1)
         return (
             np.sqrt(1 - self.correlation) * rng.normal(size=blocks.shape) + np.sqrt(self.correlation) * blocks

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from genesift.algorithms.models.model import Model
 from genesift.cli.main import CommandError
-from genesift.cli.printing import printable_line
+from genesift.cli.printing import print_verdict, printable_line
 
 
 def main(model: Path, spreadsheet: Path | None) -> None:
@@ -15,3 +15,4 @@ def main(model: Path, spreadsheet: Path | None) -> None:
     if (formula := loaded.formula()) is None:
         raise CommandError("The model is not linear in measured genes, so it has no formula.")
     print(*map(printable_line, formula.text.split("\n")), sep="\n")
+    print_verdict(loaded.verdict)

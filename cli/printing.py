@@ -9,6 +9,7 @@ from rich.table import Table
 
 from genesift.client import Result
 from genesift.schemas.datasets import Preview, Reading
+from genesift.schemas.evidence import Verdict
 from genesift.schemas.predictions import Calls
 from genesift.schemas.results import PipelineResult
 
@@ -62,6 +63,8 @@ def print_result(result: Result) -> None:
         remarks.insert(
             0, f"Chance is {1 / len(result.data.classes):.0%}. Every step was fitted inside each split."
         )
+    if any(pipeline.metrics_without_threshold for pipeline in result.pipelines):
+        remarks.append("The table's validation figures are without the threshold.")
     if any(pipeline.paper_protocol for pipeline in result.pipelines):
         remarks.append(
             "The biased claim is the exception: it reduces first, and will not hold on new samples."
@@ -81,7 +84,7 @@ def print_result(result: Result) -> None:
     _say("")
     _say(
         f"{recommended.pipeline}: {recommended.verdict.text}",
-        "bold green" if recommended.verdict.code == "better_than_chance" else "bold yellow",
+        "bold green" if recommended.verdict.is_pass else "bold yellow",
     )
     _say("")
 
@@ -96,6 +99,13 @@ def print_cohort(calls: Calls) -> None:
             f"Balanced accuracy: {main.value:.1%} ({100 * main.low:.0f} to {100 * main.high:.0f})."
         )
     print(printable_line(" ".join(remarks + calls.notes)), file=sys.stderr)
+    print_verdict(calls.verdict)
+
+
+def print_verdict(verdict: Verdict | None) -> None:
+    """A model's verdict, to standard error."""
+    if verdict:
+        print(printable_line(f"The model's verdict: {verdict.text}"), file=sys.stderr)
 
 
 def printable_line(text: str) -> str:
@@ -121,7 +131,7 @@ def _extras(pipeline: PipelineResult) -> Iterator[str]:
 
 def _figures(pipeline: PipelineResult) -> dict[str, str]:
     figures = {}
-    if metrics := pipeline.metrics:
+    if metrics := pipeline.evidence:
         main = metrics.balanced_accuracy
         figures["balanced\naccuracy"] = f"{main.value:.1%}"
         figures["95%\ninterval"] = f"{100 * main.low:.0f}-{main.high:.0%}"

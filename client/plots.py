@@ -24,6 +24,8 @@ class Plots:
     plot_stability = _plotting("stability")
     plot_roc = _plotting("roc")
     plot_confusion = _plotting("confusion")
+    plot_roc_on_test = _plotting("roc_on_test")
+    plot_confusion_on_test = _plotting("confusion_on_test")
     plot_permutations = _plotting("permutations")
     plot_audit = _plotting("audit")
     plot_convergence = _plotting("convergence")

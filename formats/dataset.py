@@ -1,6 +1,6 @@
 """A data set: values by sample and feature, with what is known of each. It never changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan
 
@@ -23,6 +23,14 @@ class Samples(BaseModel):
     # Positions of samples whose values are all missing.
     empty: list[int] = []
 
+    def table(self, rows: Sequence[int], without: Container[str | None] = ()) -> "Samples":
+        """Return the ids and columns of some rows, less the columns in `without`."""
+        columns = {name: cells for name, cells in self.columns.items() if name not in without}
+        return Samples.model_construct(
+            ids=[self.ids[row] for row in rows],
+            columns={name: [cells[row] for row in rows] for name, cells in columns.items()},
+        )
+
 
 class Features(BaseModel):
     ids: list[str]
@@ -40,6 +48,12 @@ class Dataset:
     samples: Samples
     features: Features
     scale: Scale
+
+    def values_of(self, rows: Sequence[int], features: Sequence[str]) -> Values:
+        """Return the values of some rows, with a column for each named feature."""
+        column_of = {name: column for column, name in enumerate(self.features.ids)}
+        columns = [column_of[name] for name in features]
+        return self.values[np.ix_(np.array(rows, dtype=np.intp), np.array(columns, dtype=np.intp))]
 
     def cells(self, samples: Sequence[str], features: Sequence[str]) -> Iterator[list[float | str | None]]:
         """By id, as they were uploaded: numbers, words, and None for missing."""

@@ -30,6 +30,11 @@ _SUBJECT = "(patient|pt|subj|subject|donor|individual|participant|person|animal|
 SUBJECT = Names(f"(bcr|characteristics)?{_SUBJECT}({_ID}|barcode)(ch1)?|case(id|no|number|barcode)|pid|mrn")
 _SITE = "(study|clinical|collection|source|tissuesource)?(site|cent(er|re))|lab|hospital|institution"
 BATCH = Names(f"([a-z]*(batch|plate)|lane|flowcell|{_SITE}){_ID}")
+# A heading can only mark a column as technical. Every column is screened for confounding, whatever it is.
+TECHNICAL = BATCH | Names(
+    f"(seq|sequencing)?(run|platform|scanner|instrument|chip|slide|kit|operator){_ID}"
+    "|(scan|run|seq|sequencing|hybridi[sz]ation|extraction|processing|injection)(date|day|order)"
+)
 EVENT = Names(f"[a-z]*(event|censor(ed|ing)?)(indicator|status)?|{_ENDPOINT}status")
 # An event only beside a follow-up time.
 OUTCOME = Names(f"(vital|survival)?status|{_ENDPOINT}|dead|death|died|deceased|relapse|recurrence")

@@ -16,7 +16,7 @@ from genesift.report.drawing import (
     series,
     short,
 )
-from genesift.schemas.metrics import Estimate
+from genesift.schemas.metrics import ConfusionMatrix, Estimate, RocCurve
 from genesift.schemas.results import JobResult
 
 _MOST_PIPELINES, _MOST_CELLS_WITH_TEXT = 40, 200
@@ -25,7 +25,7 @@ _ACCURACY = "Balanced accuracy (dotted: chance)"
 
 @plot
 def comparison(result: JobResult) -> Figure:
-    found = {each.name: each.metrics.balanced_accuracy for each in result.pipelines if each.metrics}
+    found = {each.name: each.evidence.balanced_accuracy for each in result.pipelines if each.evidence}
     if not found:
         raise NothingToPlot("The job ran no validation.")
     names = sorted(found, key=lambda name: -found[name].value)[:_MOST_PIPELINES]
@@ -71,6 +71,18 @@ def sizes(result: JobResult) -> Figure:
 def roc(result: JobResult, pipeline: str | None = None) -> Figure:
     if not (curves := result.pipeline(pipeline).roc):
         raise NothingToPlot("The job ran no validation.")
+    return _roc(curves)
+
+
+@plot
+def roc_on_test(result: JobResult, pipeline: str | None = None) -> Figure:
+    test = result.pipeline(pipeline).test
+    if not test or not test.roc:
+        raise NothingToPlot("The job called no test samples of two classes.")
+    return _roc(test.roc)
+
+
+def _roc(curves: dict[str, RocCurve]) -> Figure:
     figure, axes = canvas(3.4, 5.4)
     handles = [
         axes.plot(
@@ -92,26 +104,41 @@ def roc(result: JobResult, pipeline: str | None = None) -> Figure:
 def confusion(result: JobResult, pipeline: str | None = None) -> Figure:
     if not (matrix := result.pipeline(pipeline).confusion_matrix):
         raise NothingToPlot("The job ran no validation.")
-    counts, count = np.array(matrix.counts), len(matrix.classes)
+    return _confusion(matrix, n_repeats=len(result.pipeline(pipeline).predictions[0].predicted))
+
+
+@plot
+def confusion_on_test(result: JobResult, pipeline: str | None = None) -> Figure:
+    test = result.pipeline(pipeline).test
+    if not test or not test.confusion_matrix:
+        raise NothingToPlot("The job called no test samples.")
+    return _confusion(test.confusion_matrix, n_repeats=1)
+
+
+def _confusion(matrix: ConfusionMatrix, n_repeats: int) -> Figure:
+    """Each cell has its number of samples in an average repeat, and is shaded by its share of the row."""
+    counts = np.array(matrix.counts)
+    called = list(map(short, matrix.classes))
+    if any(matrix.no_calls):
+        counts = np.column_stack([counts, matrix.no_calls])
+        called.append("no call")
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
-    side = min(7.5, 1.6 + 0.42 * count + 0.06 * max(len(short(name)) for name in matrix.classes))
+    side = min(7.5, 1.6 + 0.42 * len(called) + 0.06 * max(map(len, called)))
     figure, axes = canvas(side - 0.2, side + 0.2)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
     for (row, column), share in np.ndenumerate(shares) if shares.size <= _MOST_CELLS_WITH_TEXT else ():
-        if share >= 0.005:
+        if share > 0:
             axes.text(
                 column,
                 row,
-                f"{share:.0%}",
+                f"{round(counts[row, column] / n_repeats, 1):g}\n{share:.0%}",
                 ha="center",
                 va="center",
                 color="white" if share > 0.55 else "black",
                 in_layout=False,
             )
     rows(axes, matrix.classes)
-    axes.set_xticks(
-        range(count), list(map(short, matrix.classes)), rotation=35, ha="right", rotation_mode="anchor"
-    )
+    axes.set_xticks(range(len(called)), called, rotation=35, ha="right", rotation_mode="anchor")
     axes.set(xlabel="Called", ylabel="True class")
     return figure
 

@@ -1,6 +1,7 @@
 """A result's tables, as CSV and as a workbook. Users' words stay text in both."""
 
 import io
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
@@ -23,7 +24,12 @@ def panel(result: JobResult) -> Iterator[Sequence[Cell]]:
     yield "pipeline", "feature", "role", "symbol", "description", *_GENE_FIGURES, "substitutes"
     for pipeline in result.pipelines:
         figures = {each.gene: each for each in pipeline.panel}
-        for role, genes in (("selected", pipeline.selected), ("reference", pipeline.reference_genes)):
+        roles = {
+            "selected": pipeline.selected,
+            "in_components": pipeline.component_genes,
+            "reference": pipeline.reference_genes,
+        }
+        for role, genes in roles.items():
             for gene in genes:
                 notes, own = result.annotations.get(gene, Annotation()), figures.get(gene)
                 others = "; ".join(each.gene for each in own.substitutes) if own else None
@@ -41,10 +47,14 @@ def panel(result: JobResult) -> Iterator[Sequence[Cell]]:
 def metrics(result: JobResult) -> Iterator[Sequence[Cell]]:
     yield "pipeline", "basis", "metric", "class", "value", "low", "high"
     best = result.recommendation
-    found = [(best.pipeline, "recommendation", best.metrics)]
+    found = [
+        (best.pipeline, "recommendation", best.metrics),
+        (best.pipeline, "recommendation_without_threshold", best.metrics_without_threshold),
+    ]
     for each in result.pipelines:
         bases = {
             "validation": each.metrics,
+            "validation_without_threshold": each.metrics_without_threshold,
             "leave_one_batch_out": each.leave_one_batch_out,
             "test_set": each.test.metrics if each.test else None,
         }
@@ -52,23 +62,33 @@ def metrics(result: JobResult) -> Iterator[Sequence[Cell]]:
     for name, basis, figures in found:
         for metric, label, estimate in _estimates(figures) if figures else ():
             yield name, basis, metric, label, estimate.value, estimate.low, estimate.high
+        if figures and figures.balanced_accuracy_when_called:
+            yield name, basis, "share_called", None, figures.share_called, None, None
 
 
 def predictions(result: JobResult) -> Iterator[Sequence[Cell]]:
     """Each sample's commonest call when it was held out, and the calls on a test set."""
     yield "pipeline", "sample", "class", "called", "share_right", "from"
+    test_labels = result.data.test.samples if result.data.test else {}
     for pipeline in result.pipelines:
         for each in pipeline.predictions:
             yield (
                 pipeline.name,
                 each.sample,
                 each.label,
-                max(each.predicted, key=each.predicted.count),
+                Counter(each.predicted).most_common(1)[0][0] or "no_call",
                 each.share_right,
                 "validation",
             )
         for call in pipeline.test.predictions if pipeline.test else ():
-            yield pipeline.name, call.sample, None, call.label or call.status, None, "test set"
+            yield (
+                pipeline.name,
+                call.sample,
+                test_labels.get(call.sample),
+                call.label or call.status,
+                None,
+                "test set",
+            )
 
 
 def reduced(samples: Mapping[str, str], features: Sequence[str], values: Rows) -> Iterator[Sequence[Cell]]:
@@ -78,11 +98,13 @@ def reduced(samples: Mapping[str, str], features: Sequence[str], values: Rows) -
 
 
 def calls(answer: Calls) -> Iterator[Sequence[Cell]]:
+    """A row per sample. Unless the model's verdict is a pass, each row ends in that verdict's code."""
     classes = next((list(each.probabilities) for each in answer.predictions if each.probabilities), [])
-    yield "sample", "status", "label", *(f"p({name})" for name in classes), "flags"
+    warning = {"verdict": answer.warning} if answer.warning else {}
+    yield "sample", "status", "label", *(f"p({name})" for name in classes), "flags", *warning
     for each in answer.predictions:
         chances = (round(each.probabilities[name], 4) if each.probabilities else None for name in classes)
-        yield each.sample, each.status, each.label, *chances, " ".join(each.flags)
+        yield each.sample, each.status, each.label, *chances, " ".join(each.flags), *warning.values()
 
 
 TABLES: dict[str, Callable[[JobResult], Rows]] = {
@@ -124,5 +146,5 @@ def _estimates(figures: Metrics) -> Iterator[tuple[str, str | None, Estimate]]:
     for metric, found in figures:
         if isinstance(found, dict):
             yield from ((metric, label, estimate) for label, estimate in found.items())
-        elif found:
+        elif isinstance(found, Estimate):
             yield metric, None, found

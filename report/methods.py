@@ -1,6 +1,8 @@
 """A methods paragraph for a manuscript, from what the job really did."""
 
 from genesift.schemas.results import JobResult
+from genesift.schemas.spec import Step
+from genesift.schemas.wording import listing
 
 _SOURCES = {
     "bias": "Ambroise C, McLachlan GJ (2002). Selection bias in gene extraction on the basis of microarray "
@@ -60,6 +62,7 @@ _STEPS = {
     "plain_discriminant": "forward selection on a shrunken discriminant",
     "mrmr": "minimum-redundancy maximum-relevance selection",
 }
+_KERNELS = {"linear": "a linear kernel", "polynomial": "a polynomial kernel", "rbf": "a radial (RBF) kernel"}
 
 
 def methods(result: JobResult) -> tuple[str, list[str]]:
@@ -75,6 +78,7 @@ def methods(result: JobResult) -> tuple[str, list[str]]:
     sentences = [
         f"We analysed {data.n_genes:,} features of {data.n_samples} samples ({classes}) with genesift "
         f"{result.provenance.versions['genesift']} (seed {spec['seed']}).",
+        *_choice_of_data(result),
         f"The pipeline applied {_steps(result)}.",
     ]
     if spec["sweep"] and "(" in best.name:
@@ -85,16 +89,15 @@ def methods(result: JobResult) -> tuple[str, list[str]]:
             "Its reduct was updated with new samples, on the preparation and bins of an earlier fit."
         )
     if best.metrics:
-        groups = (
-            f", with samples of the same {spec['group_column']} kept together" if spec["group_column"] else ""
-        )
         sentences += [
-            f"Its balanced accuracy was estimated by {_validation(result)}{groups}.",
+            f"Its balanced accuracy was estimated by {_validation(result)}{_grouping(result)}.",
             "Every step, gene selection included, was fitted anew on the training part of each split "
             f"{cite('bias')}.",
             "95% intervals are Wilson intervals on the effective number of independent samples, widened "
             "for the dependence between splits.",
         ]
+        if best.metrics.share_called is not None:
+            sentences.append("A sample that the model declined to call counted as wrong.")
         if (count := result.recommendation.picked_from) > 1:
             sentences.append(
                 f"It was the best of {count} pipelines, and its figures were corrected for that "
@@ -111,6 +114,12 @@ def methods(result: JobResult) -> tuple[str, list[str]]:
             f"The whole pipeline was tested against chance on {len(test.shuffled)} permutations of the "
             f"labels{within}, with sequential stopping."
         )
+    if confounders := result.recommendation.confounders:
+        names = listing((each.column for each in confounders), 20)
+        sentences.append(
+            "The sample columns were screened against the classes, and for those that went with them "
+            f"({names}) the scores were tested within their levels by a stratified rank test."
+        )
     if best.stability:
         sentences.append(
             f"The stability of the selection across splits was {best.stability.nogueira:.2f} "
@@ -121,17 +130,54 @@ def methods(result: JobResult) -> tuple[str, list[str]]:
             f"The final model was then applied once to {data.test.n_samples} test samples, on which no "
             "choice was made."
         )
+        if spec["align"] == "cohort":
+            sentences.append("Their shift from the training samples was first removed, without their labels.")
     return " ".join(sentences), cited
+
+
+def steps_run(result: JobResult) -> list[Step]:
+    """Return the recommended pipeline's steps, with the value that a sweep gave it."""
+    best = result.pipeline()
+    if best.steps:
+        return best.steps
+    # A stored result may have only the spec, where a swept pipeline stands under the start of its name.
+    named = [each for each in result.spec["pipelines"] if best.name.startswith(each["name"])]
+    return [Step(**step) for step in max(named, key=lambda each: len(each["name"]))["steps"]]
+
+
+def _choice_of_data(result: JobResult) -> list[str]:
+    spec = result.spec
+    sentences = [f"The classes were those of the column {listing([spec['label_column']])}."]
+    for field, words in (
+        ("exclude_classes", "These classes were left out"),
+        ("exclude_samples", "These samples were left out"),
+        ("exclude_genes", "These features were left out"),
+        ("include_genes", "These features were kept in every panel"),
+        ("biological_columns", "These columns were taken as biological, and not as confounders"),
+    ):
+        if names := spec.get(field):
+            sentences.append(f"{words}: {listing(names, 20)}.")
+    return sentences
+
+
+def _grouping(result: JobResult) -> str:
+    columns = result.data.group_columns or list(filter(None, [result.spec["group_column"]]))
+    kinds = [f"samples of the same {column}" for column in columns]
+    if result.data.related_samples:
+        kinds.append("samples that their ids or values showed to be related")
+    return f", with {' and '.join(kinds)} kept together" if kinds else ""
+
+
+def _step_words(step: Step) -> str:
+    words = _STEPS.get(step.method, f"the method {step.method}")
+    if kernel := step.parameters.get("kernel"):
+        return f"{words} with {_KERNELS.get(kernel, f'the kernel {kernel}')}"
+    return words
 
 
 def _steps(result: JobResult) -> str:
     best = result.pipeline()
-    own = next(
-        each
-        for each in sorted(result.spec["pipelines"], key=lambda each: -len(each["name"]))
-        if best.name.startswith(each["name"])
-    )
-    words = [_STEPS.get(step["method"], f"the method {step['method']}") for step in own["steps"]]
+    words = [_step_words(step) for step in steps_run(result)]
     if choice := best.details.get("auto"):
         words[-1] = (
             "a panel method, classifier and panel size chosen on inner folds (on all samples: "

@@ -5,13 +5,14 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from genesift.schemas.metrics import Metrics
+from genesift.schemas.metrics import Estimate, Metrics
 
 VerdictCode = Literal[
     "better_than_chance",
     "not_shown_to_beat_chance",
     "too_few_samples",
     "confounded_with_batch",
+    "possibly_confounded",
     "not_confirmed_by_test",
     "not_validated",
 ]
@@ -19,20 +20,54 @@ VerdictCode = Literal[
 
 class Verdict(BaseModel):
     code: VerdictCode = Field(description="Stable, for programs.")
-    text: str
+    text: str = Field(max_length=100_000)
+
+    @property
+    def is_pass(self) -> bool:
+        return self.code == "better_than_chance"
+
+
+class Confounder(BaseModel):
+    """A sample column that goes with the classes, and how the panel does within the column's levels."""
+
+    column: str
+    is_technical: bool = Field(description="Whether the spec or its heading says that it is a batch.")
+    accuracy_alone: float = Field(description="Balanced accuracy of guessing the class from the column.")
+    balanced_accuracy_within: Estimate | None = Field(
+        None, description="Of the panel, within the levels that hold several classes. Null if none does."
+    )
+    auc_within: float | None = Field(
+        None, description="Likewise. It is 0.5 if the panel only reads the column."
+    )
+    p_value: float | None = Field(None, description="Of a one-sided rank test of that AUC.")
+    is_ruled_out: bool = Field(False, description="Whether the panel is shown to read more than this column.")
+
+
+class LargerPipeline(BaseModel):
+    """The best pipeline that needs more than `max_genes`."""
+
+    pipeline: str
+    genes_needed: int
+    gain: float = Field(description="Its balanced accuracy less that of the recommended pipeline.")
 
 
 class Recommendation(BaseModel):
-    """The pipeline with the best cross-validated balanced accuracy, and of equals the one of fewest genes."""
+    """Of the pipelines within `max_genes`, the one with the best cross-validated balanced accuracy."""
 
     pipeline: str
     model_id: str
     selected: list[str]
+    component_genes: list[str] = Field([], description="The genes that components in `selected` need.")
     reference_genes: list[str]
     basis: Literal["validation", "test_set", "none"] = Field(description="Where the figures come from.")
     picked_from: int = Field(description="Above 1, figures from validation are corrected for the picking.")
     metrics: Metrics | None
+    metrics_without_threshold: Metrics | None = Field(
+        None, description="Where the job has a threshold: the figures on which the verdict rests."
+    )
     p_value: float | None = Field(description="From a permutation test, if one ran.")
+    confounders: list[Confounder] = Field([], description="The columns that could have given the figure.")
+    larger: LargerPipeline | None = None
     verdict: Verdict
 
 

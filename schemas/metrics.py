@@ -10,9 +10,16 @@ class Estimate(BaseModel):
     low: float
     high: float
 
+    def as_percent(self) -> str:
+        """Return text such as `86% (75 to 93)`."""
+        return f"{self.value:.0%} ({100 * self.low:.0f} to {100 * self.high:.0f})"
+
 
 class Metrics(BaseModel):
-    """Those by class set it against all the others. A class with no samples is left out of each."""
+    """A sample that got no call counts as wrong.
+
+    The metrics by class set that class against all the others. A class with no samples is left out.
+    """
 
     accuracy: Estimate
     balanced_accuracy: Estimate
@@ -22,6 +29,10 @@ class Metrics(BaseModel):
     sensitivity: dict[str, Estimate]
     specificity: dict[str, Estimate]
     precision: dict[str, Estimate]
+    share_called: float | None = Field(None, description="The share of the samples that got a call.")
+    balanced_accuracy_when_called: Estimate | None = Field(
+        None, description="Among the samples that got a call, if some did not."
+    )
 
 
 class ConfusionMatrix(BaseModel):
@@ -29,6 +40,7 @@ class ConfusionMatrix(BaseModel):
     counts: list[list[int]] = Field(
         description="Rows are true classes, columns predicted; all repeats added."
     )
+    no_calls: list[int] = Field([], description="By true class, how often there was no call.")
 
 
 class RocCurve(BaseModel):

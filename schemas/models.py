@@ -2,17 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, StringConstraints
 
 from genesift.schemas.datasets import Scale
+from genesift.schemas.evidence import Verdict
 from genesift.schemas.gene_ids import stem
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.wording import listing
 
 # A constraint makes pydantic refuse half of a surrogate pair, which no reply could carry.
 Text = Annotated[str, StringConstraints(max_length=1_000_000)]
+
+
+class Threshold(BaseModel):
+    """What a two-class model's cut-off was set for."""
+
+    positive_class: Text
+    metric: Literal["sensitivity", "specificity"]
+    target: FiniteFloat
 
 
 class ModelFacts(BaseModel):
@@ -29,6 +38,8 @@ class ModelFacts(BaseModel):
     sharpness: FiniteFloat | None = Field(
         None, gt=0, description="Probabilities are the softmax of the scores times this."
     )
+    threshold: Threshold | None = Field(None, description="It moves the calls, and not the probabilities.")
+    verdict: Verdict | None = Field(None, description="What the job that made the model found it worth.")
 
     def columns_among(self, names: Sequence[str], copies: Mapping[str, int], field: str) -> list[int]:
         """Where each gene stands. `names` are told apart, and `copies` says which the file repeated."""

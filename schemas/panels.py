@@ -25,8 +25,17 @@ class Reduct(BaseModel):
 
     selected: list[str] = Field([], description="Genes, or components where the classifier sees those.")
     components: list[Component] = Field([], description="The selected components, with their top genes.")
+    component_genes: list[str] = Field([], description="All genes that those components are made of.")
     reference_genes: list[str] = Field([], description="Genes by which counts are normalised.")
     genes_needed: int | None = Field(None, description="How many genes a new sample must have measured.")
+
+    @property
+    def panel_size(self) -> int:
+        """How many genes the classifier rests on. Reference genes do not count."""
+        if not self.components:
+            return len(self.selected)
+        # A stored result may have components and no list of their genes.
+        return len(self.component_genes) or self.genes_needed or 0
 
 
 class Substitute(BaseModel):

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import BaseModel, Field, FiniteFloat, StrictBool, model_validator
 from pydantic_core import PydanticCustomError
 
-from genesift.schemas.metrics import ConfusionMatrix, Metrics
+from genesift.schemas.evidence import Verdict
+from genesift.schemas.metrics import ConfusionMatrix, Metrics, RocCurve
 from genesift.schemas.spec import Alignment, Closed, Name
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Prediction(BaseModel):
         description="For equally common classes. Null for no call, or if the job ran no validation."
     )
     flags: list[Flag] = Field(description="For no call, the first is the reason.")
+    in_training: bool = Field(False, description="The model was trained on it, so it counts in no figure.")
 
 
 class Shift(BaseModel):
@@ -61,10 +63,18 @@ class Calls(BaseModel):
     shift: Shift | None = Field(None, description="Before any alignment; null for a few samples.")
     aligned: bool = False
     metrics: Metrics | None = Field(
-        None, description="Of the called samples that have one of the model's labels."
+        None,
+        description="Of the samples that have one of the model's labels, and that it was not trained on.",
     )
     confusion_matrix: ConfusionMatrix | None = None
+    roc: dict[str, RocCurve] = Field({}, description="By class, of those samples that were called.")
+    verdict: Verdict | None = Field(None, description="The model's own.")
     notes: list[str] = []
+
+    @property
+    def warning(self) -> str | None:
+        """The code of the model's verdict, unless that is a pass."""
+        return self.verdict.code if self.verdict and not self.verdict.is_pass else None
 
     def table(self) -> "pd.DataFrame":
         """A row per sample."""
@@ -75,7 +85,8 @@ class Calls(BaseModel):
             | {f"p({name})": value for name, value in (each.probabilities or {}).items()}
             for each in self.predictions
         ]
-        return pd.DataFrame(rows).set_index("sample")
+        table = pd.DataFrame(rows).set_index("sample")
+        return table.assign(verdict=self.warning) if self.warning else table
 
 
 class PredictionInfo(BaseModel):

@@ -1,5 +1,6 @@
 """What a job found."""
 
+from collections import Counter
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -12,11 +13,13 @@ from genesift.schemas.evidence import (
     PaperProtocol,
     PermutationTest,
     Recommendation,
+    Verdict,
     WilcoxonRow,
 )
 from genesift.schemas.metrics import ConfusionMatrix, Estimate, Metrics, RocCurve
 from genesift.schemas.panels import Annotation, FrontPoint, PanelGene, Reduct, Stability
 from genesift.schemas.predictions import Calls
+from genesift.schemas.spec import Step
 
 _MOST_ANNOTATED = 1000
 
@@ -24,7 +27,8 @@ _MOST_ANNOTATED = 1000
 class OutOfFold(BaseModel):
     sample: str
     label: str
-    predicted: list[str] = Field(description="One class per repeat.")
+    predicted: list[str | None] = Field(description="One class per repeat, or null for no call.")
+    predicted_without_threshold: list[str | None] = Field([], description="Where the job has a threshold.")
     scores: dict[str, float] = Field(description="Mean score for each class. These are not probabilities.")
 
     @property
@@ -32,10 +36,18 @@ class OutOfFold(BaseModel):
         return self.predicted.count(self.label) / len(self.predicted)
 
     @property
+    def mistakes(self) -> list[str]:
+        """The wrong classes that it looked like, one for each such repeat. A threshold has no say."""
+        likeliest = self.predicted_without_threshold or self.predicted
+        return [name for name in likeliest if name not in (None, self.label)]
+
+    @property
+    def share_mistaken(self) -> float:
+        return len(self.mistakes) / len(self.predicted)
+
+    @property
     def commonest_mistake(self) -> str | None:
-        return max(
-            (name for name in self.predicted if name != self.label), key=self.predicted.count, default=None
-        )
+        return next((name for name, _ in Counter(self.mistakes).most_common(1)), None)
 
 
 class CurvePoint(BaseModel):
@@ -64,13 +76,21 @@ class PipelineOutcome(BaseModel):
     state: Literal["succeeded", "failed"]
     error: str | None = None
     metrics: Metrics | None = Field(None, description="From each repeat's pooled held-out predictions.")
+    metrics_without_threshold: Metrics | None = Field(None, description="Where the job has a threshold.")
+
+    @property
+    def evidence(self) -> Metrics | None:
+        """The metrics by which pipelines are ranked and compared, on which a threshold has no effect."""
+        return self.metrics_without_threshold or self.metrics
 
 
 class PipelineResult(Reduct, PipelineOutcome):
+    steps: list[Step] = Field([], description="As they ran, with a swept parameter at its value.")
     timings: Timings | None = None
     model_id: str | None = None
+    verdict: Verdict | None = Field(None, description="The one that its model carries.")
     incomplete_samples: int = Field(
-        0, description="Training samples that the model would not call, for their gaps."
+        0, description="Training samples with too many gaps in the model's genes to be called."
     )
     notes: list[str] = Field([], description="Where a request could not be met in full.")
     details: dict[str, dict[str, Any]] = Field({}, description="By step: how the final fit's searches went.")
@@ -92,7 +112,11 @@ class PipelineResult(Reduct, PipelineOutcome):
             *(
                 gene
                 for reduct in reducts
-                for gene in (*reduct.selected[:_MOST_ANNOTATED], *reduct.reference_genes)
+                for gene in (
+                    *reduct.selected[:_MOST_ANNOTATED],
+                    *reduct.component_genes[:_MOST_ANNOTATED],
+                    *reduct.reference_genes,
+                )
             ),
             *(loading.gene for component in self.components for loading in component.top_genes),
             *(substitute.gene for gene in self.panel for substitute in gene.substitutes),
@@ -106,6 +130,7 @@ class TestSetSummary(BaseModel):
     left_out: dict[str, str] = Field(
         description="Each test sample that repeats a training sample or its group."
     )
+    samples: dict[str, str] = Field({}, description="Each scored sample's class.")
 
 
 class CohortSummary(BaseModel):
@@ -119,6 +144,8 @@ class CohortSummary(BaseModel):
     n_samples: int
     n_genes: int
     n_groups: int
+    group_columns: list[str] = Field([], description="The columns by which samples were grouped.")
+    related_samples: list[list[str]] = Field([], description="Sets that only ids or values showed.")
     n_unlabelled: int
     classes: dict[str, int]
     batches: BatchSummary | None

@@ -127,18 +127,26 @@ class JobSpec(Closed):
     )
     validation: Validation = Validation()
     max_genes: int = Field(
-        20, ge=1, le=100_000, description="Caps the presets that classify on chosen genes."
+        20,
+        ge=1,
+        le=100_000,
+        description="Caps the presets that classify on chosen genes, and the recommendation.",
     )
     sweep: Sweep | None = None
     seed: int = Field(0, ge=0, le=2**53)
     label_column: Name | None = Field(None, description="By default, the data set's own label column.")
     group_column: Name | Literal[False] | None = Field(
         None,
-        description="Samples that share a value stay in one fold. "
-        "By default, a column that is plainly a subject id; false for none.",
+        description="Samples that share a value stay in one fold. So do those that other columns, their ids "
+        "or their values show to be related, unless this is false.",
     )
     batch_column: Name | Literal[False] | None = Field(
-        None, description="By default, a column that is plainly a batch or site; false for none."
+        None,
+        description="A technical column, such as a batch or site. Every other column is screened for "
+        "confounding too, unless this is false.",
+    )
+    biological_columns: list[Name] = Field(
+        [], description="Columns that are causes or consequences of the class, and so no confounders."
     )
     exclude_classes: list[Name] = Field([], description="Classes whose samples are left out.")
     exclude_samples: list[Name] = Field([], description="Ids of samples to leave out.")
@@ -157,7 +165,7 @@ class JobSpec(Closed):
         None,
         ge=0,
         le=100_000,
-        description="The most shuffles of the permutation test, or 0. By default 200, for `auto` only.",
+        description="The most shuffles of the permutation test, or 0. By default 200, in a job with `auto`.",
     )
     audit: bool = Field(False, description="Measure the papers' protocol and ours on shuffled labels too.")
     merge_probes: bool = Field(

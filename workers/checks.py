@@ -11,10 +11,12 @@ from genesift.workers.cohorts import check_scale
 from genesift.workers.design import design_study
 from genesift.workers.external import test_rows
 from genesift.workers.genes import forced_genes, usable_columns
-from genesift.workers.planning import workload
+from genesift.workers.planning import held_out_scores, workload
 from genesift.workers.study import Outline
 
 MAX_FITS = 2_000_000
+# One worker holds them all while it assembles the result.
+MAX_SCORES = 20_000_000
 
 
 def checked(spec: JobSpec, reading: Reading, files: FileStore, test: Reading | None = None) -> Outline:
@@ -38,11 +40,16 @@ def checked(spec: JobSpec, reading: Reading, files: FileStore, test: Reading | N
     filled = {
         "pipelines": pipelines,
         "label_column": design.label_column,
-        "group_column": design.group_column or False,
-        "batch_column": design.batches.summary.column if design.batches else False,
+        "group_column": design.group_column or spec.group_column,
+        "batch_column": design.batches.summary.column if design.batches else spec.batch_column,
         "permutations": _permutations(spec, pipelines),
     }
     outline = Outline(spec.model_copy(update=filled), variants, design, reading.n_features)
+    if (n_scores := held_out_scores(outline)) > MAX_SCORES:
+        product = "Samples x classes x repeats x pipelines"
+        message = f"{product} is {n_scores:,} scores, past the limit of {MAX_SCORES:,}"
+        fitting = design.splits.n_repeats * MAX_SCORES // n_scores
+        raise InvalidInput("validation.repeats" if fitting else "pipelines", message, fitting or None)
     if (n_fits := workload(outline)[0]) > MAX_FITS:
         raise InvalidInput(
             "pipelines", f"With these splits and shuffles, {n_fits:,} fits are past the limit of {MAX_FITS:,}"

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from genesift.algorithms.arrays import Floats
 from genesift.algorithms.models.calling import Cohort
+from genesift.algorithms.models.figures import class_codes
 from genesift.algorithms.models.tables import category_codes, number_of, numbers_of
 from genesift.formats.dataset import Dataset
 from genesift.formats.labels import label_candidates
@@ -16,7 +18,8 @@ from genesift.schemas.models import ModelFacts
 from genesift.schemas.predictions import InlineSample
 from genesift.schemas.problems import InvalidInput, TooLarge
 from genesift.schemas.wording import listing
-from genesift.workers.columns import groups_of, subject_column
+from genesift.workers.groups import known_groups, profiles_among, with_relatives
+from genesift.workers.subjects import subject_column
 
 # A file of a few genes says little of its scale.
 _FEATURES_FOR_SCALE = 200
@@ -26,6 +29,27 @@ _MOST_INLINE_VALUES = 2_000_000
 def cohort_of_dataset(
     facts: ModelFacts, dataset: Dataset, field: str, label_column: str | None = None
 ) -> Cohort:
+    """Return the data set's samples with their labels, if it has any, and related samples in one group."""
+    samples = dataset.samples
+    values = values_for_model(facts, dataset, field)
+    if label_column:
+        label_candidates(samples.columns, label_column)
+    label = label_column or (
+        facts.label_column if facts.label_column in samples.columns else samples.label_column
+    )
+    if label is None:
+        return Cohort(samples.ids, values, field)
+    labels = [None if is_missing(cell) else cell for cell in samples.columns[label]]
+    y = class_codes(facts.classes, labels)
+    rows = range(len(labels))
+    groups = known_groups(samples, rows, subject_column(samples, rows, y, label), reads_barcodes=True)
+    profiles = profiles_among([(dataset, rows)], sorted(dataset.features.ids))
+    groups = with_relatives(groups, samples.table(rows, without=[label]), y, profiles)
+    return Cohort(samples.ids, values, field, labels, groups.codes)
+
+
+def values_for_model(facts: ModelFacts, dataset: Dataset, field: str) -> Floats:
+    """Return a column for each of the model's genes, with categories in the model's own codes."""
     samples, features = dataset.samples, dataset.features
     # A short file of a table's features may have had some taken for notes on its samples.
     notes = [gene for gene in facts.genes if gene in samples.columns and gene not in features.ids]
@@ -42,15 +66,7 @@ def cohort_of_dataset(
             values[:, position] = np.take(recoded, values[:, position].astype(np.intp))
         elif known:
             values[:, position] = category_codes(known, values[:, position].tolist())
-
-    if label_column:
-        label_candidates(samples.columns, label_column)
-    label = label_column or (
-        facts.label_column if facts.label_column in samples.columns else samples.label_column
-    )
-    labels = [None if is_missing(cell) else cell for cell in samples.columns[label]] if label else None
-    subject = subject_column(samples, label)
-    return Cohort(samples.ids, values, field, labels, groups_of(samples, subject, range(len(samples.ids))))
+    return values
 
 
 def cohort_of_samples(facts: ModelFacts, samples: Sequence[InlineSample]) -> Cohort:

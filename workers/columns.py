@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from genesift.algorithms.arrays import Integers
 from genesift.algorithms.statistics.batches import accuracy_of_batch_alone
 from genesift.formats import vocabulary
 from genesift.formats.dataset import Samples
-from genesift.formats.labels import categories, class_sizes, label_candidates
+from genesift.formats.labels import categories, label_candidates
 from genesift.schemas.categories import matching_key
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import listing, nearest
+from genesift.workers.subjects import subject_column
 
 MAX_BATCHES = 500
 
@@ -33,33 +32,17 @@ def label_column(samples: Samples, spec: JobSpec) -> str:
     raise InvalidInput("label_column", message, nearest("class", samples.columns))
 
 
-def group_column(samples: Samples, spec: JobSpec, label: str) -> str | None:
+def group_column(samples: Samples, spec: JobSpec, label: str, rows: Sequence[int], y: Integers) -> str | None:
     if spec.group_column is None:
-        return subject_column(samples, label)
+        return subject_column(samples, rows, y, label)
     return _named(samples, "group_column", spec.group_column) if spec.group_column else None
 
 
-def subject_column(samples: Samples, label: str | None) -> str | None:
-    """Of those that tell subjects apart, the one that keeps the most samples together."""
-    n_groups = {}
-    for name, cells in samples.columns.items():
-        if name in vocabulary.SUBJECT and name != label and len(sizes := class_sizes(cells)) > 1:
-            n_groups[name] = len(cells) - sum(sizes.values()) + len(sizes)
-    return min(n_groups, key=n_groups.__getitem__, default=None)
-
-
-def groups_of(samples: Samples, column: str | None, rows: Sequence[int]) -> Integers:
-    """Samples are in one group if a chain of shared group values or copies joins them."""
-    links = [(copies[0], copy) for copies in samples.copies for copy in copies]
-    first_with: dict[str, int] = {}
-    for row, value in enumerate(categories(samples.columns[column]) if column else []):
-        if value is not None:
-            links.append((first_with.setdefault(value, row), row))
-    ends = np.array(links, dtype=np.intp).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(links)), tuple(ends)), shape=(len(samples.ids),) * 2)
-    codes: dict[int, int] = {}
-    components = connected_components(graph, directed=False)[1][list(rows)]
-    return np.array([codes.setdefault(component, len(codes)) for component in components], dtype=np.intp)
+def check_biological_columns(samples: Samples, spec: JobSpec) -> None:
+    for index, name in enumerate(spec.biological_columns):
+        _named(samples, f"biological_columns[{index}]", name)
+        if name == spec.batch_column:
+            raise InvalidInput(f"biological_columns[{index}]", f"{name!r} is the batch_column too")
 
 
 def batch_column(
@@ -78,7 +61,7 @@ def batch_column(
         return name
     telling = {}
     for name in samples.columns:
-        if name in vocabulary.BATCH and name not in taken:
+        if name in vocabulary.TECHNICAL and name not in (*taken, *spec.biological_columns):
             names, batches = batches_of(samples, name, rows)
             if 2 <= len(names) <= min(MAX_BATCHES, (groups.max() + 1) / 2):
                 telling[name] = accuracy_of_batch_alone(y, groups, batches)

@@ -1,12 +1,13 @@
-"""Which samples a job uses, with their classes and groups. It needs the sample table only."""
+"""Which samples a job uses, with their classes and groups."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from genesift.algorithms.arrays import Integers
+from genesift.algorithms.arrays import Integers, Singles
 from genesift.algorithms.statistics.batches import accuracy_of_batch_alone, batch_splits
 from genesift.algorithms.statistics.permutation import can_shuffle_within
 from genesift.algorithms.validation.metrics import Outcomes, measure
@@ -21,6 +22,7 @@ from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import JobSpec, Validation
 from genesift.schemas.wording import listing
 from genesift.workers import columns
+from genesift.workers.groups import Groups, known_groups, with_relatives
 
 MAX_CLASSES = 100
 MAX_SPLITS = 20_000
@@ -42,7 +44,9 @@ class Design:
     groups: Integers
     classes: list[str]
     label_column: str
+    # The stated or plainly headed column of subjects, and all that joined samples, that one included.
     group_column: str | None
+    grouping: Groups
     batches: Batches | None
     demand: Demand | None
     # Those that a column marks as test samples. They are none of `rows`.
@@ -67,7 +71,15 @@ class Design:
         return measure(self.tested_y, self.tested_groups, outcomes, self.classes)
 
 
-def design_study(samples: Samples, spec: JobSpec) -> Design:
+def design_study(
+    samples: Samples, spec: JobSpec, profiles: Callable[[list[int]], Singles | None] | None = None
+) -> Design:
+    """Return the job's design. Raises `InvalidInput` if the spec and the samples allow none.
+
+    `profiles` gives those of some rows. Without it, as when a spec is checked, the samples that only the
+    matrix shows to be related are still apart.
+    """
+    columns.check_biological_columns(samples, spec)
     label_column = columns.label_column(samples, spec)
     labels = categories(samples.columns[label_column])
     for row in samples.empty:
@@ -80,17 +92,24 @@ def design_study(samples: Samples, spec: JobSpec) -> Design:
     code_of = {name: code for code, name in enumerate(sorted(sizes))}
     y = np.array([code_of[str(labels[row])] for row in rows], dtype=np.intp)
 
-    group_column = columns.group_column(samples, spec, label_column)
-    groups = columns.groups_of(samples, group_column, rows)
+    group_column = columns.group_column(samples, spec, label_column, rows, y)
+    seeks_relatives = spec.group_column is not False
+    grouping = known_groups(samples, rows, group_column, reads_barcodes=seeks_relatives)
+    if seeks_relatives and profiles:
+        table = samples.table(rows, without=[label_column, *spec.biological_columns])
+        grouping = with_relatives(grouping, table, y, profiles(rows))
+    groups = grouping.codes
     splits = Splits(y, groups, spec.validation, spec.seed)
     _check_splits(splits, y, groups, list(code_of))
 
     batch_column = columns.batch_column(
         samples, spec, (label_column, group_column, spec.split_column), rows, y, groups
     )
-    notes = _notes(samples, spec, group_column, rows, y, splits)
-    notes += [f"Batches are in {batch_column!r}."] * bool(batch_column)
-    notes += [f"Samples left out for having no {spec.split_column!r}: {len(blank)}."] * bool(blank)
+    notes = _notes(samples, spec, grouping, splits)
+    if batch_column:
+        notes.append(f"Batches are in {batch_column!r}.")
+    if blank:
+        notes.append(f"Samples left out for having no {spec.split_column!r}: {len(blank)}.")
     return Design(
         rows=np.array(rows),
         y=y,
@@ -98,6 +117,7 @@ def design_study(samples: Samples, spec: JobSpec) -> Design:
         classes=list(code_of),
         label_column=label_column,
         group_column=group_column,
+        grouping=grouping,
         batches=describe_batches(samples, batch_column, rows, y, groups) if batch_column else None,
         demand=_demand(spec, code_of),
         test_rows=kept & marked,
@@ -146,18 +166,12 @@ def _demand(spec: JobSpec, code_of: dict[str, int]) -> Demand | None:
     return Demand(positive if spec.min_sensitivity else 1 - positive, share)
 
 
-def _notes(
-    samples: Samples, spec: JobSpec, group_column: str | None, rows: list[int], y: Integers, splits: Splits
-) -> list[str]:
-    notes = []
-    if group_column:
-        notes.append(f"Samples with the same {group_column!r} stay in one fold.")
-    elif subjects := [
-        name for name, cells in samples.columns.items() if _could_be_subjects([cells[row] for row in rows], y)
-    ]:
-        notes.append(
-            f"If {listing(subjects)} names subjects, set group_column: else the figures are too high."
-        )
+def _notes(samples: Samples, spec: JobSpec, grouping: Groups, splits: Splits) -> list[str]:
+    notes = [f"Samples with the same {column!r} stay in one fold." for column in grouping.columns]
+    if grouping.by_ids:
+        notes.append("Samples whose ids or barcodes name the same subject stay in one fold.")
+    if grouping.by_values:
+        notes.append("Samples whose values show them to be related stay in one fold.")
     if spec.validation.kind == "leave_one_out":
         notes.append(
             "Leave-one-out shrinks the held-out sample's class, which puts weak signals below chance."
@@ -186,12 +200,6 @@ def _check_classes(sizes: Counter[str], column: str, is_tested: bool) -> None:
     if singles and is_tested:
         message = f"A class of one sample cannot be both learned and tested: {listing(singles)}"
         raise InvalidInput("label_column", f"{message}. Leave it out with exclude_classes")
-
-
-def _could_be_subjects(cells: list[str], y: Integers) -> bool:
-    """Many values, each of several samples and of one class."""
-    n_values = len(set(cells))
-    return 2 * (y.max() + 1) < n_values <= 0.75 * len(y) and len(set(zip(cells, y, strict=True))) == n_values
 
 
 def _check_splits(splits: Splits, y: Integers, groups: Integers, classes: list[str]) -> None:

@@ -1,13 +1,18 @@
 """Samples that no choice is made on, and on which the final models are scored once."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from genesift.algorithms.arrays import Integers
-from genesift.algorithms.models.calling import Cohort, class_codes
+from genesift.algorithms.models.calling import Cohort
+from genesift.algorithms.models.figures import class_codes
 from genesift.algorithms.models.model import Model
+from genesift.algorithms.statistics.permutation import shuffled
+from genesift.algorithms.validation.held_out import HeldOut
+from genesift.algorithms.validation.splits import SHUFFLE
 from genesift.formats.dataset import Dataset, Samples
 from genesift.formats.labels import categories, class_sizes
 from genesift.schemas.predictions import Calls
@@ -15,10 +20,21 @@ from genesift.schemas.problems import InvalidInput
 from genesift.schemas.results import TestSetSummary
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import listing
-from genesift.workers.cohorts import cohort_of_dataset
-from genesift.workers.columns import groups_of, subject_column
+from genesift.workers.cohorts import values_for_model
 from genesift.workers.design import Batches, Design, describe_batches
-from genesift.workers.repeats import copies, relatives
+from genesift.workers.groups import known_groups, profiles_among, with_relatives
+from genesift.workers.overlap import Side, seen_in_training
+from genesift.workers.subjects import subject_column
+
+# Of the test set's labels against frozen calls, which costs no fitting.
+_SHUFFLES = 999
+
+
+class Tested(NamedTuple):
+    """A model's calls on the test set, and its scores unless it could not take the samples."""
+
+    calls: Calls
+    held_out: HeldOut | None
 
 
 @dataclass(frozen=True)
@@ -26,13 +42,15 @@ class TestSet:
     dataset: Dataset
     # In order of id.
     rows: list[int]
-    label_column: str
     y: Integers
     groups: Integers
+    # Their ids, and their columns other than classes and subjects.
+    table: Samples
     # Where it has the job's batch column.
     batches: Batches | None
     summary: TestSetSummary
     notes: list[str]
+    spec: JobSpec
 
     @classmethod
     def of(
@@ -46,78 +64,103 @@ class TestSet:
     ) -> Self:
         """`test` is the training data set itself where a column marks the split."""
         samples = test.samples
-        column, rows = test_rows(spec, design, samples)
-        notes = _unscored(spec, design, samples.columns[column], rows)
-        subjects = _subject_column(samples, design, column)
-        left_out = copies(design, training, test, rows, genes) | relatives(
-            design, training.samples, samples, subjects, rows
+        label_column, labelled = test_rows(spec, design, samples)
+        notes = _unscored(spec, design, samples.columns[label_column], labelled)
+        side, group_columns = _test_side(spec, design, test, label_column, labelled, genes)
+        left_out = seen_in_training(
+            _training_side(spec, design, training),
+            side,
+            genes,
+            seeks_relatives=spec.group_column is not False,
         )
-        rows = [row for row in rows if row not in left_out]
-        y, groups = (
-            class_codes(design.classes, samples.columns[column])[rows],
-            groups_of(samples, subjects, rows),
-        )
-        has_batches = (
-            design.batches
-            and design.batches.summary.column in samples.columns
-            and len(set(y)) == len(design.classes)
-        )
-        batches = (
-            describe_batches(samples, design.batches.summary.column, rows, y, groups)
-            if design.batches and has_batches
-            else None
-        )
+        is_new = ~np.isin(labelled, list(left_out))
+        rows = np.array(labelled)[is_new].tolist()
+        y = side.y[is_new]
+        groups = np.unique(side.groups[is_new], return_inverse=True)[1]
+
+        batches = None
+        batch_column = design.batches.summary.column if design.batches else None
+        if batch_column in samples.columns and batch_column and len(set(y)) == len(design.classes):
+            batches = describe_batches(samples, batch_column, rows, y, groups)
+        table = samples.table(rows, without=[label_column, *group_columns])
         repeated = {samples.ids[row]: training.samples.ids[twin] for row, twin in left_out.items()}
         summary = TestSetSummary(
-            content_hash=content_hash, n_samples=len(rows), left_out=dict(sorted(repeated.items()))
+            content_hash=content_hash,
+            n_samples=len(rows),
+            left_out=dict(sorted(repeated.items())),
+            samples={name: design.classes[label] for name, label in zip(table.ids, y, strict=True)},
         )
-
-        notes += [
-            f"Test samples left out for repeating training samples or their groups: {len(repeated)}."
-        ] * bool(repeated)
-        if design.group_column and not subjects:
+        if repeated:
             notes.append(
-                f"The test set has no column like {design.group_column!r}, so it may repeat subjects."
+                f"Test samples left out for repeating training samples or their groups: {len(repeated)}."
             )
-        if shared := {training.samples.ids[row] for row in design.rows}.intersection(
-            samples.ids[row] for row in rows
-        ):
+        if shared := {training.samples.ids[row] for row in design.rows}.intersection(table.ids):
             notes.append(
-                f"{len(shared)} test samples have a training sample's id but other values, and were kept."
+                f"{len(shared)} test samples have a training sample's id but unrelated values, and were kept."
             )
-        return cls(test, rows, column, y, groups, batches, summary, notes)
+        return cls(test, rows, y, groups, table, batches, summary, notes, spec)
 
-    def cohort(self, model: Model) -> Cohort:
-        whole = cohort_of_dataset(model.facts, self.dataset, "test_dataset_id", self.label_column)
-        labels = whole.labels and [whole.labels[row] for row in self.rows]
-        return Cohort(
-            [whole.ids[row] for row in self.rows], whole.values[self.rows], whole.field, labels, self.groups
-        )
-
-    def calls(self, model: Model, spec: JobSpec) -> Calls:
+    def tested(self, model: Model) -> Tested:
         """A test set that the model cannot take costs the job its test figure only."""
         if not self.rows:
-            return Calls(predictions=[], notes=["Every test sample repeats a training sample or its group."])
+            note = "Every test sample repeats a training sample or its group."
+            return Tested(Calls(predictions=[], notes=[note]), None)
+        field = "test_dataset_id"
+        labels = list(self.summary.samples.values())
         try:
-            return model.call(self.cohort(model), spec.align)
+            values = values_for_model(model.facts, self.dataset, field)[self.rows]
+            cohort = Cohort(self.table.ids, values, field, labels, self.groups)
+            return Tested(*model.scored_calls(cohort, self.spec.align))
         except InvalidInput as refusal:
-            return Calls(predictions=[], notes=[f"{refusal.error.message}."])
+            return Tested(Calls(predictions=[], notes=[f"{refusal.error.message}."]), None)
+
+    @cached_property
+    def shuffled_labels(self) -> Integers | None:
+        """By shuffle and sample, within the batches. None where no permutation test is to run."""
+        if self.spec.permutations == 0 or (self.batches and not self.batches.allow_shuffles):
+            return None
+        rng = np.random.default_rng([self.spec.seed, SHUFFLE])
+        strata = self.batches.codes if self.batches else np.zeros_like(self.y)
+        return np.array([shuffled(self.y, self.groups, strata, rng) for _ in range(_SHUFFLES)])
+
+
+def _training_side(spec: JobSpec, design: Design, training: Dataset) -> Side:
+    rows = design.rows.tolist()
+    table = training.samples.table(rows, without=_no_subjects(spec, design.label_column, design.group_column))
+    return Side(training, rows, table, design.y, design.groups, design.group_column)
+
+
+def _test_side(
+    spec: JobSpec, design: Design, test: Dataset, label_column: str, rows: list[int], genes: list[str]
+) -> tuple[Side, list[str]]:
+    """The test samples, grouped among themselves, and the columns by which they were."""
+    samples = test.samples
+    y = class_codes(design.classes, samples.columns[label_column])[rows]
+    if spec.group_column is False:
+        groups = known_groups(samples, rows, None, reads_barcodes=False)
+        return Side(test, rows, samples.table(rows), y, groups.codes, None), []
+    # The job's group column, however the test set heads it.
+    wanted = (design.group_column or "").casefold()
+    alike = [name for name in samples.columns if wanted and name.casefold() == wanted]
+    column = alike[0] if alike else subject_column(samples, rows, y, label_column)
+    table = samples.table(rows, without=_no_subjects(spec, label_column, column))
+    groups = known_groups(samples, rows, column, reads_barcodes=True)
+    groups = with_relatives(groups, table, y, profiles_among([(test, rows)], genes))
+    return Side(test, rows, table, y, groups.codes, column), groups.columns
+
+
+def _no_subjects(spec: JobSpec, label_column: str, subjects: str | None) -> set[str]:
+    return {label_column, *spec.biological_columns} - {subjects}
 
 
 def _unscored(spec: JobSpec, design: Design, cells: list[str], scored: list[int]) -> list[str]:
     """A note on test samples whose class training lacks, which is often one spelled another way."""
     rows = (design.test_rows if spec.split_column else set(range(len(cells)))).difference(scored)
-    labels = [cells[row] for row in rows if cells[row] not in spec.exclude_classes]
+    is_wanted = class_codes(spec.exclude_classes, cells) < 0
+    labels = [cells[row] for row in rows if is_wanted[row]]
     others = f" ({listing(class_sizes(labels))})" if class_sizes(labels) else ""
     note = f"Test samples left out for having no class, or one that training lacks{others}: {len(labels)}."
-    return [note] * bool(labels)
-
-
-def _subject_column(samples: Samples, design: Design, label: str) -> str | None:
-    """The job's group column, however the test set heads it."""
-    wanted = (design.group_column or "").casefold()
-    alike = [name for name in samples.columns if wanted and name.casefold() == wanted]
-    return next(iter(alike), subject_column(samples, label))
+    return [note] if labels else []
 
 
 def test_rows(spec: JobSpec, design: Design, samples: Samples) -> tuple[str, list[int]]:

@@ -9,6 +9,7 @@ import numpy as np
 from genesift.algorithms import progress
 from genesift.algorithms.base import Method, Training
 from genesift.algorithms.forms import Arcsinh, Chain, DepthDivision, Fill, narrow
+from genesift.algorithms.models.calling import UNSEEN
 from genesift.algorithms.models.model import Model
 from genesift.algorithms.pipeline import FittedStep, fit_pipelines
 from genesift.algorithms.preparation.impute import MedianFill
@@ -18,12 +19,13 @@ from genesift.algorithms.statistics.permutation import shuffled
 from genesift.algorithms.updating import is_updatable, state_of, update_pipeline
 from genesift.algorithms.validation.metrics import balanced_accuracy
 from genesift.algorithms.validation.paper_protocol import audited_figure, claim
-from genesift.algorithms.validation.procedure import Entry, Fitted
-from genesift.algorithms.validation.splits import FINAL, SHUFFLE, Split, Splits
+from genesift.algorithms.validation.procedure import THRESHOLD_FOLDS, Entry, Fitted
+from genesift.algorithms.validation.splits import FINAL, SHUFFLE, Split, Splits, finite
+from genesift.algorithms.validation.threshold import Cutoff
 from genesift.schemas.evidence import PaperProtocol
 from genesift.store.files import FileStore
 from genesift.workers.study import Study
-from genesift.workers.tasks import Fit, Output, Task
+from genesift.workers.tasks import Fit, Output, Task, packed
 
 # Past this, a selection is a filter and no panel.
 _LARGEST_PANEL = 1000
@@ -49,19 +51,53 @@ def _in_job(entry: Entry, pipelines: list[int]) -> Entry:
 
 
 def _split(study: Study, pipelines: list[int], position: int) -> Iterator[Fit]:
-    return _held_out(study, pipelines, study.design.splits[position], with_fronts=True)
+    split = study.design.splits[position]
+    training = split.training(study.data)
+    fitted, cutoffs = _fit_with_cutoffs(study, pipelines, training, split.entropy(study.spec.seed))
+    for entry, steps in fitted.items():
+        yield _with_cutoff(_held_out(study, entry, steps, split, training), cutoffs)
 
 
 def _batch(study: Study, pipelines: list[int], position: int) -> Iterator[Fit]:
-    return _held_out(study, pipelines, study.design.batch_splits[position], with_fronts=False)
+    split = study.design.batch_splits[position]
+    training = split.training(study.data)
+    for entry, steps in study.procedure(pipelines).fit(training, split.entropy(study.spec.seed)).items():
+        yield _held_out(study, entry, steps, split, training)
 
 
-def _held_out(study: Study, pipelines: list[int], split: Split, with_fronts: bool) -> Iterator[Fit]:
-    fitted = study.procedure(pipelines, with_fronts).fit(
-        split.training(study.data), split.entropy(study.spec.seed)
-    )
-    for entry, steps in fitted.items():
-        yield _fit(study, entry, steps, scores=split.scores(steps, study.data).tolist())
+def _held_out(study: Study, entry: Entry, steps: list[FittedStep], split: Split, training: Training) -> Fit:
+    """Score the held-out samples with the model as it would be stored, no-call rule included."""
+    model = Model.of([step.method.form_ for step in steps], training, study.facts)
+    columns = study.columns_of(model)
+    values = study.data.X[np.ix_(split.held_out, columns)]
+    scores = finite(model.scores(values))
+    for place in np.flatnonzero(~model.envelope.measured):
+        is_known = np.isin(values[:, place], training.X[:, columns[place]])
+        values[~is_known, place] = UNSEEN
+    no_calls = np.flatnonzero(~model.is_called(values)).tolist()
+    return _fit(study, entry, steps, packed_scores=packed(scores), no_calls=no_calls)
+
+
+def _fit_with_cutoffs(
+    study: Study, pipelines: list[int], data: Training, entropy: list[int]
+) -> tuple[Fitted, dict[Entry, Cutoff] | None]:
+    """The fits are the same with a threshold as without."""
+    procedure = study.procedure(pipelines, with_fronts=True)
+    if study.design.demand is None:
+        return procedure.fit(data, entropy), None
+    with progress.portion(0, THRESHOLD_FOLDS, THRESHOLD_FOLDS + 1):
+        cutoffs = procedure.cutoffs(study.design.demand, data, entropy)
+    with progress.portion(THRESHOLD_FOLDS, 1, THRESHOLD_FOLDS + 1):
+        return procedure.fit(data, entropy), cutoffs
+
+
+def _with_cutoff(fit: Fit, cutoffs: dict[Entry, Cutoff] | None) -> Fit:
+    if cutoffs is not None:
+        cutoff = cutoffs[fit.entry]
+        fit.cutoff = cutoff.by_class.tolist()
+        if cutoff.is_extrapolated:
+            fit.notes["threshold"] = "The samples are too few to find the threshold by rank, so it is a guess"
+    return fit
 
 
 def _shuffle(study: Study, pipelines: list[int], position: int) -> Iterator[Fit]:
@@ -108,11 +144,10 @@ def _final_fits(study: Study, pipelines: list[int], files: FileStore) -> Iterato
     spec, classes = study.spec, study.design.classes
     is_paper = spec.validation.protocol == "paper" or spec.audit
     with progress.portion(0, 1, 1 + is_paper):
-        fitted = (
-            _updated(study, pipelines, files)
-            if spec.update_job_id
-            else study.procedure(pipelines, with_fronts=True).fit(study.data, [spec.seed, FINAL])
-        )
+        if spec.update_job_id:
+            fitted, cutoffs = _updated(study, pipelines, files), None
+        else:
+            fitted, cutoffs = _fit_with_cutoffs(study, pipelines, study.data, [spec.seed, FINAL])
     fronts: set[tuple[int, int]] = set()
     for entry, steps in fitted.items():
         methods, pipeline = [step.method for step in steps], pipelines[entry.pipeline]
@@ -128,9 +163,7 @@ def _final_fits(study: Study, pipelines: list[int], files: FileStore) -> Iterato
         files.save_part(study.job_id, "drafts", model_id, model.to_bytes())
         fit = _fit(study, entry, steps, reduct=reduct)
         if entry.size is None:
-            needed = study.data.X[
-                :, np.searchsorted(np.array(study.genes, dtype=object), np.array(model.genes, dtype=object))
-            ]
+            needed = study.data.X[:, study.columns_of(model)]
             fit.incomplete_samples = int(model.envelope.unusable(needed)["missing_values"].sum())
             fit.details = step_details(steps, study.genes, classes)
             if fit.chosen and len(fit.chosen) <= MOST_DESCRIBED:
@@ -148,7 +181,7 @@ def _final_fits(study: Study, pipelines: list[int], files: FileStore) -> Iterato
                     fit.paper_protocol = _papers_claim(
                         study, pipeline, steps, study.data, study.design.splits
                     )
-        yield fit
+        yield _with_cutoff(fit, cutoffs)
 
 
 def _compressed(data: Training, methods: Sequence[Method]) -> Training:

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from math import ceil
 
-from genesift.algorithms.pipeline import Prefix, step_costs
+from genesift.algorithms.catalogue import build
+from genesift.algorithms.pipeline import Prefix, Steps, step_costs
+from genesift.algorithms.search.pareto import ParetoPanel
 from genesift.algorithms.statistics.permutation import next_total
 from genesift.algorithms.validation.procedure import THRESHOLD_FOLDS
 from genesift.store.queue import Planned, Stage
@@ -14,6 +16,8 @@ from genesift.workers.tasks import Gathered, Kind, Task
 
 # A claim and a commit take a few milliseconds, which is under a tenth of this.
 _UNIT_SECONDS = 0.15
+# To store a held-out score, read it back, calibrate on it and write it into the result.
+_SECONDS_PER_SCORE = 2e-6
 
 
 def first_stage(study: Outline) -> Stage:
@@ -32,16 +36,30 @@ def first_stage(study: Outline) -> Stage:
 
 def workload(study: Outline) -> tuple[int, float]:
     """How many fits of a pipeline there will be, and their seconds, if a permutation test is won."""
-    design, n_fits, seconds = study.design, 0, 0.0
-    every, audited = range(len(study.pipelines)), AUDIT_SHUFFLES * study.spec.audit
-    tested, per_fit = list(filter(study.is_tested_by_shuffles, every)), _fits_per_position(study, "split")
-    for pipelines, count in (
-        (every, 1 + len(design.splits) + len(design.batch_splits) + audited * (1 + design.splits.n_folds)),
-        (tested, design.splits.n_folds * max(0, study.most_shuffles // 2 - audited)),
-    ):
-        n_fits += count * per_fit * len(pipelines)
-        seconds += count * sum(unit.estimated_seconds for unit in _units(study, pipelines, "split", range(1)))
-    return n_fits, seconds
+    design = study.design
+    every = range(len(study.pipelines))
+    audited = AUDIT_SHUFFLES if study.spec.audit else 0
+    # By default any pipeline may turn out to be a contender, and is then shuffled too.
+    shuffles = 0 if study.spec.permutations == 0 else study.most_shuffles // 2
+    with_cutoffs = 1 + len(design.splits)
+    plain = len(design.batch_splits) + audited + design.splits.n_folds * max(shuffles, audited)
+    n_fits = with_cutoffs * _fits_per_position(study, "split") + plain
+    one_fit = sum(unit.estimated_seconds for unit in _units(study, every, "batch", range(1)))
+    return n_fits * len(every), n_fits * one_fit + _SECONDS_PER_SCORE * held_out_scores(study)
+
+
+def held_out_scores(study: Outline) -> int:
+    """Count the splits' scores: one for each sample, class, repeat, and pipeline or point of a front."""
+    design = study.design
+    if not design.splits:
+        return 0
+    n_entries = sum(1 + _front_size(pipeline.steps) for pipeline in study.pipelines)
+    return len(design.tested_y) * len(design.classes) * design.splits.n_repeats * n_entries
+
+
+def _front_size(steps: Steps) -> int:
+    searches = [method for method in map(build, steps) if isinstance(method, ParetoPanel)]
+    return len(searches[0].sizes()) if searches else 0
 
 
 def next_stage(study: Study, gathered: Gathered) -> Stage | None:
@@ -49,8 +67,13 @@ def next_stage(study: Study, gathered: Gathered) -> Stage | None:
     shuffles = Shuffles.of(study, gathered)
     if shuffles.are_enough:
         return None
-    tested, total = list(shuffles.observed), next_total(shuffles.tried, shuffles.most)
-    return _stage(study, _units(study, tested, "shuffle", range(shuffles.tried, total)), tested, total)
+    n_done = {index: len(null) for index, null in shuffles.null.items()}
+    total = next_total(shuffles.tried, shuffles.most) if shuffles.are_level else max(n_done.values())
+    units: list[Planned] = []
+    for done in sorted(set(n_done.values())):
+        pipelines = [index for index in n_done if n_done[index] == done]
+        units += _units(study, pipelines, "shuffle", range(done, total))
+    return _stage(study, units, list(n_done), total)
 
 
 def _stage(study: Outline, units: Iterable[Planned], tested: list[int], n_shuffles: int) -> Stage:
@@ -73,9 +96,10 @@ def _units(study: Outline, pipelines: Iterable[int], kind: Kind, positions: rang
 
 
 def _fits_per_position(study: Outline, kind: Kind) -> int:
-    return (study.design.splits.n_folds if kind == "shuffle" else 1) * (
-        1 + THRESHOLD_FOLDS * bool(study.design.demand)
-    )
+    if kind == "shuffle":
+        return study.design.splits.n_folds
+    has_cutoff = study.design.demand is not None and kind in ("split", "final")
+    return 1 + THRESHOLD_FOLDS if has_cutoff else 1
 
 
 def _teams(study: Outline, pipelines: Iterable[int]) -> list[list[int]]:

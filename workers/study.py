@@ -2,24 +2,40 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from genesift.algorithms.arrays import Integers
 from genesift.algorithms.base import Training
+from genesift.algorithms.models.model import Model
 from genesift.algorithms.pipeline import Steps
 from genesift.algorithms.presets import AUTO
 from genesift.algorithms.sweeps import Variant, swept
 from genesift.algorithms.validation.procedure import Entry, Procedure
-from genesift.formats.dataset import Features
-from genesift.schemas.datasets import Reading
-from genesift.schemas.models import ModelFacts
+from genesift.formats.dataset import Features, Samples
+from genesift.schemas.datasets import Finding, Reading
+from genesift.schemas.models import ModelFacts, Threshold
 from genesift.schemas.results import CohortSummary
 from genesift.schemas.spec import DEFAULT_PERMUTATIONS, JobSpec, Pipeline
 from genesift.store.files import FileStore
 from genesift.workers.design import Design, design_study
 from genesift.workers.external import TestSet
 from genesift.workers.genes import forced_genes, symbol_codes, usable_columns
+from genesift.workers.groups import profiles_among
+from genesift.workers.subjects import column_sets, sets_of
+
+# The findings of an upload that speak of its own column of classes.
+_ABOUT_THE_LABELS = (
+    "label_column",
+    "several_label_columns",
+    "no_labels",
+    "unlabelled_samples",
+    "small_classes",
+    "label_among_features",
+    "totals_follow_class",
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +55,21 @@ class Outline:
     def most_shuffles(self) -> int:
         return DEFAULT_PERMUTATIONS if self.spec.permutations is None else self.spec.permutations
 
+    @property
+    def threshold(self) -> Threshold | None:
+        spec = self.spec
+        if spec.positive_class and spec.min_sensitivity:
+            return Threshold(
+                positive_class=spec.positive_class, metric="sensitivity", target=spec.min_sensitivity
+            )
+        if spec.positive_class and spec.min_specificity:
+            return Threshold(
+                positive_class=spec.positive_class, metric="specificity", target=spec.min_specificity
+            )
+        return None
+
     def is_tested_by_shuffles(self, pipeline: int) -> bool:
+        """Whether it is tested in any case. By default, so is any other that could be recommended."""
         if self.spec.permutations is None:
             return self.pipelines[pipeline].steps[-1].method == AUTO
         return self.spec.permutations > 0
@@ -52,7 +82,8 @@ class Outline:
 class Study(Outline):
     job_id: str
     data: Training
-    samples: list[str]
+    # The ids of the training samples, and their columns other than classes and subjects.
+    table: Samples
     # Of a model that would need every gene.
     facts: ModelFacts
     features: Features
@@ -78,9 +109,12 @@ class Study(Outline):
             if spec.test_dataset_id and test_reading
             else None
         )
-        design, features = design_study(dataset.samples, spec), dataset.features
+        features = dataset.features
         columns, notes = usable_columns(spec, features, other.features if other else None)
         genes, forced = [features.ids[column] for column in columns], set(forced_genes(spec))
+        design = design_study(dataset.samples, spec, lambda rows: profiles_among([(dataset, rows)], genes))
+        unscreened = [design.label_column, *design.grouping.columns]
+        table = dataset.samples.table(design.rows.tolist(), without=unscreened)
         test = None
         if other or spec.split_column:
             test = TestSet.of(
@@ -100,7 +134,7 @@ class Study(Outline):
                 np.array([gene in forced for gene in genes]) if forced else None,
                 symbol_codes(features, columns) if "symbol" in features.columns or features.copies else None,
             ),
-            samples=[dataset.samples.ids[row] for row in design.rows],
+            table=table,
             facts=ModelFacts(
                 genes=genes,
                 classes=design.classes,
@@ -114,7 +148,7 @@ class Study(Outline):
             summary=CohortSummary(
                 name=name,
                 content_hash=reading.content_hash,
-                findings=reading.findings,
+                findings=_findings(reading, design),
                 samples={
                     dataset.samples.ids[row]: design.classes[label]
                     for row, label in zip(design.rows, design.y, strict=True)
@@ -123,6 +157,8 @@ class Study(Outline):
                 n_samples=len(design.y),
                 n_genes=len(columns),
                 n_groups=int(design.groups.max()) + 1,
+                group_columns=design.grouping.columns,
+                related_samples=_related_samples(dataset.samples, design),
                 n_unlabelled=design.n_unlabelled,
                 classes=dict(zip(design.classes, np.bincount(design.y).tolist(), strict=True)),
                 batches=design.batches.summary if design.batches else None,
@@ -133,14 +169,49 @@ class Study(Outline):
         )
 
     @property
+    def samples(self) -> list[str]:
+        return self.table.ids
+
+    @property
     def genes(self) -> list[str]:
         return self.facts.genes
 
+    def columns_of(self, model: Model) -> Integers:
+        """Return where each of the model's genes stands in `data`."""
+        return np.array([self._column_of[gene] for gene in model.genes], dtype=np.intp)
+
+    @cached_property
+    def _column_of(self) -> dict[str, int]:
+        return {gene: column for column, gene in enumerate(self.genes)}
+
     def procedure(self, pipelines: list[int], with_fronts: bool = False) -> Procedure:
-        return Procedure(self.steps(pipelines), self.design.demand, with_fronts)
+        return Procedure(self.steps(pipelines), with_fronts)
 
     def model_id(self, entry: Entry, job_id: str | None = None) -> str:
         """In this job or another. The same in every attempt, so a repeated fit leaves no second file."""
         name = f"{entry.size or ''}/{self.pipelines[entry.pipeline].name}"
         own = hashlib.sha256(name.encode()).hexdigest()[:12]
         return f"model_{(job_id or self.job_id).removeprefix('job_')}{own}"
+
+
+def _findings(reading: Reading, design: Design) -> list[Finding]:
+    """Those of the upload's findings that hold for the job."""
+    if design.label_column == reading.label_column:
+        return reading.findings
+    return [
+        *(finding for finding in reading.findings if finding.code not in _ABOUT_THE_LABELS),
+        Finding.info("label_column", f"The classes are in {design.label_column!r}."),
+    ]
+
+
+def _related_samples(samples: Samples, design: Design) -> list[list[str]]:
+    """The ids of each group that no single column accounts for."""
+    table = samples.table(design.rows.tolist())
+    by_columns = {
+        tuple(members) for name in design.grouping.columns for members in column_sets(table.columns[name])
+    }
+    return [
+        [table.ids[row] for row in members]
+        for members in sets_of(design.groups + 1)
+        if len(members) > 1 and tuple(members) not in by_columns
+    ]

@@ -1,11 +1,14 @@
 """What a unit is asked to do, and what it hands back."""
 
+import base64
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel
 
+from genesift.algorithms.arrays import Flags, Floats
 from genesift.algorithms.validation.procedure import Entry
 from genesift.schemas.evidence import PaperProtocol
 from genesift.schemas.panels import PanelGene, Reduct
@@ -31,8 +34,11 @@ class Fit(BaseModel):
     notes: dict[str, str] = {}
     # The columns of the genes that it chose.
     chosen: list[int] | None = None
-    # Of a split or batch.
-    scores: list[list[float]] = []
+    # Of a split or batch: the held-out samples' scores, and the places of those that would get no call.
+    packed_scores: str = ""
+    no_calls: list[int] = []
+    # Of a split or the final fit, where the job has a threshold.
+    cutoff: list[float] | None = None
     # Of a shuffle or claim.
     balanced_accuracy: float = 0
     # Of the final fit.
@@ -41,6 +47,18 @@ class Fit(BaseModel):
     panel: list[PanelGene] = []
     details: dict[str, dict[str, Any]] = {}
     paper_protocol: PaperProtocol | None = None
+
+    def scores(self, n_classes: int) -> Floats:
+        """By held-out sample and class."""
+        return np.frombuffer(base64.b64decode(self.packed_scores), dtype="<f8").reshape(-1, n_classes)
+
+    def is_called(self, n_classes: int) -> Flags:
+        return ~np.isin(np.arange(len(self.scores(n_classes))), self.no_calls)
+
+
+def packed(scores: Floats) -> str:
+    """Scores as text, in a tenth of the memory that lists of numbers would take."""
+    return base64.b64encode(scores.astype("<f8").tobytes()).decode()
 
 
 class Output(BaseModel):

@@ -10,13 +10,12 @@ from scipy.special import softmax
 from genesift.algorithms.arrays import Flags, Floats, Integers
 from genesift.algorithms.models import cohort
 from genesift.algorithms.models.envelope import Envelope
-from genesift.algorithms.validation.intervals import FROZEN
-from genesift.algorithms.validation.metrics import Outcomes, confusion_matrix, measure
-from genesift.schemas.categories import matching_key
+from genesift.algorithms.models.figures import add_figures
+from genesift.algorithms.models.fingerprints import Fingerprints
+from genesift.algorithms.validation.held_out import NO_CALL, HeldOut
 from genesift.schemas.models import ModelFacts
 from genesift.schemas.predictions import Calls, Flag, Prediction, Shift
 from genesift.schemas.problems import InvalidInput
-from genesift.schemas.wording import listing
 
 UNSEEN = -1
 
@@ -32,13 +31,31 @@ class Cohort(NamedTuple):
     groups: Integers | None = None
 
 
+class Scored(NamedTuple):
+    """A cohort's scores, before they are put in words."""
+
+    held_out: HeldOut
+    flags: dict[Flag, Flags]
+    shift: Shift | None
+    is_aligned: bool
+
+
 @dataclass(frozen=True)
 class Caller:
     facts: ModelFacts
     envelope: Envelope
+    # From values to scores by sample and class, with no threshold.
     score: Callable[[Floats], Floats]
+    cutoff: Floats | None
+    fingerprints: Fingerprints | None
 
-    def call(self, new: Cohort, align: bool) -> Calls:
+    def is_called(self, values: Floats) -> Flags:
+        """Return whether each sample is near enough to the training samples to get a call."""
+        is_unusable = np.any(list(self.envelope.unusable(values).values()), axis=0)
+        return np.asarray(~is_unusable & ~self._is_outside(values))
+
+    def scored(self, new: Cohort, align: bool) -> Scored:
+        """Score the samples that can be called. Raises `InvalidInput` for values on another scale."""
         envelope, values = self.envelope, new.values
         if other := envelope.other_scale(values):
             message = (
@@ -51,27 +68,44 @@ class Caller:
         if align:
             values = self._aligned(values, is_usable)
 
-        unseen = (values[:, ~envelope.measured] == UNSEEN).sum(axis=1)
-        is_outside = envelope.is_outside(values) | (2 * unseen > values.shape[1])
+        is_outside = self._is_outside(values)
         scores = np.zeros((len(values), len(self.facts.classes)))
         if (is_scored := is_usable & ~is_outside).any():
             scores[is_scored] = self.score(values[is_scored])
         flags["outside_training_data"] |= is_usable & (is_outside | ~np.isfinite(scores).all(axis=1))
         is_called = is_usable & ~flags["outside_training_data"]
         flags["values_imputed"] = is_called & np.isnan(values).any(axis=1)
-        flags["unseen_category"] = unseen > 0
+        flags["unseen_category"] = self._n_unseen(values) > 0
+        scores[~is_called] = 0
+        return Scored(HeldOut(scores[None], is_called[None], self.cutoff), flags, shift, align)
 
+    def calls(self, new: Cohort, scored: Scored) -> Calls:
+        """Put the scores in words, with metrics where the samples have labels."""
+        in_training = np.zeros(len(new.ids), dtype=bool)
+        if self.fingerprints:
+            in_training = self.fingerprints.recognise(new.ids, new.values)
         calls = Calls(
-            predictions=self._predictions(new.ids, scores, is_called, flags), shift=shift, aligned=align
+            predictions=self._predictions(new.ids, scored, in_training),
+            shift=scored.shift,
+            aligned=scored.is_aligned,
+            verdict=self.facts.verdict,
         )
-        if shift and shift.shifted and not align:
+        if scored.shift and scored.shift.shifted and not scored.is_aligned:
             calls.notes.append(
-                f"The cohort is shifted by {shift.size:.1f} standard deviations from the training data, "
-                "which can mislead the model; set align to cohort to correct that."
+                f"The cohort is shifted by {scored.shift.size:.1f} standard deviations from the training "
+                "data, which can mislead the model; set align to cohort to correct that."
             )
         if new.labels is not None:
-            self._add_metrics(calls, new, new.labels, scores, is_called)
+            groups = np.arange(len(new.ids)) if new.groups is None else new.groups
+            add_figures(calls, self.facts.classes, new.labels, groups, scored.held_out)
         return calls
+
+    def _n_unseen(self, values: Floats) -> Integers:
+        return np.asarray((values[:, ~self.envelope.measured] == UNSEEN).sum(axis=1))
+
+    def _is_outside(self, values: Floats) -> Flags:
+        is_mostly_unseen = 2 * self._n_unseen(values) > values.shape[1]
+        return np.asarray(self.envelope.is_outside(values) | is_mostly_unseen)
 
     def _shift(self, values: Floats) -> Shift | None:
         genes = [gene for gene in self.facts.genes if gene not in self.facts.categories]
@@ -86,43 +120,21 @@ class Caller:
         compressed = self.envelope.compressed(values[is_usable])
         return self.envelope.moved(values, -cohort.estimate_offsets(self.envelope, compressed))
 
-    def _predictions(
-        self, ids: Sequence[str], scores: Floats, is_called: Flags, flags: dict[Flag, Flags]
-    ) -> list[Prediction]:
+    def _predictions(self, ids: Sequence[str], scored: Scored, in_training: Flags) -> list[Prediction]:
         classes, sharpness = self.facts.classes, self.facts.sharpness
-        probabilities = softmax(np.where(is_called[:, None], scores, 0) * (sharpness or 0), axis=1).tolist()
-        return [
-            Prediction(
-                sample=sample,
-                status="called" if called else "no_call",
-                label=classes[best] if called else None,
-                probabilities=dict(zip(classes, probabilities[row], strict=True))
-                if called and sharpness
-                else None,
-                flags=[flag for flag, rows in flags.items() if rows[row]],
+        probabilities = softmax(scored.held_out.scores[0] * (sharpness or 0), axis=1).tolist()
+        predictions = []
+        for row, code in enumerate(scored.held_out.calls()[0].tolist()):
+            is_called = code != NO_CALL
+            by_class = dict(zip(classes, probabilities[row], strict=True))
+            predictions.append(
+                Prediction(
+                    sample=ids[row],
+                    status="called" if is_called else "no_call",
+                    label=classes[code] if is_called else None,
+                    probabilities=by_class if is_called and sharpness else None,
+                    flags=[flag for flag, rows in scored.flags.items() if rows[row]],
+                    in_training=bool(in_training[row]),
+                )
             )
-            for row, (sample, called, best) in enumerate(
-                zip(ids, is_called, scores.argmax(axis=1), strict=True)
-            )
-        ]
-
-    def _add_metrics(
-        self, calls: Calls, new: Cohort, labels: Sequence[str | None], scores: Floats, is_called: Flags
-    ) -> None:
-        classes = self.facts.classes
-        y = class_codes(classes, labels)
-        if foreign := sorted({label for label, code in zip(labels, y, strict=True) if label and code < 0}):
-            calls.notes.append(
-                f"These labels are none of the model's classes, and count in no metric: {listing(foreign)}."
-            )
-        if (rows := np.flatnonzero(is_called & (y >= 0))).size:
-            groups = rows if new.groups is None else new.groups[rows]
-            outcomes = Outcomes.of(y[rows], scores[None, rows])
-            calls.metrics = measure(y[rows], groups, outcomes, classes, FROZEN)
-            calls.confusion_matrix = confusion_matrix(y[rows], outcomes, classes)
-
-
-def class_codes(classes: Sequence[str], labels: Sequence[str | None]) -> Integers:
-    """Return each label's position among the classes, or -1 if it is missing or none of them."""
-    code_of = {matching_key(name): code for code, name in enumerate(classes)}
-    return np.array([code_of.get(matching_key(label), -1) for label in labels], dtype=np.intp)
+        return predictions

@@ -13,8 +13,10 @@ from genesift.algorithms.preparation.impute import Impute
 from genesift.schemas.datasets import LARGEST_LOG, Scale
 from genesift.schemas.predictions import NoCallReason
 
-# Over so many genes no single one decides, and complete samples may be rare.
+# Over so many genes no single one decides.
 MANY_GENES = 100
+# A sample may lack as many of a model's genes as a training sample did, up to this share.
+_MOST_MISSING = 0.5
 # In standard deviations: of one gene past its training range, and of all genes from their means.
 _FAR_GENE, _FAR_SAMPLE = 5.0, 2.5
 _PAST_THE_FURTHEST = 1.4
@@ -80,7 +82,7 @@ class Envelope:
             levels=np.array([levels.min(), levels.max()]),
             smallest_peak=float(peaks.min()),
             small_share=float((1 + np.sum(peaks <= LARGEST_LOG)) / (2 + len(peaks))),
-            most_missing=float(missing.mean(axis=1).max()) if len(measured) >= MANY_GENES else 0.0,
+            most_missing=min(_MOST_MISSING, float(missing.sum(axis=1).max()) / max(1, len(measured))),
         )
         return replace(envelope, furthest=float(envelope._distance(values).max()))
 

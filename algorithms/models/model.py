@@ -3,23 +3,27 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from genesift.algorithms.arrays import Floats
+from genesift.algorithms.arrays import Flags, Floats
 from genesift.algorithms.base import Training
-from genesift.algorithms.forms import FORMS, Chain, ColumnPick, DepthDivision, Fill, Form, narrow
+from genesift.algorithms.forms import FORMS, Chain, ColumnPick, DepthDivision, Fill, Form, Rescale, narrow
 from genesift.algorithms.models import soundness
 from genesift.algorithms.models.archive import pack, unpack, unpacked_size
 from genesift.algorithms.models.calling import Caller, Cohort
 from genesift.algorithms.models.envelope import Envelope
+from genesift.algorithms.models.fingerprints import Fingerprints
 from genesift.algorithms.models.formula import formula_of
 from genesift.algorithms.models.spreadsheet import spreadsheet
 from genesift.algorithms.models.tables import cohort_of_frame
+from genesift.algorithms.validation.held_out import HeldOut
+from genesift.schemas.evidence import Verdict
 from genesift.schemas.gene_ids import stem
-from genesift.schemas.models import Formula, ModelFacts
+from genesift.schemas.models import Formula, ModelFacts, Threshold
 from genesift.schemas.predictions import Calls
 from genesift.schemas.problems import InvalidInput, TooLarge
 from genesift.schemas.spec import Alignment
@@ -36,8 +40,10 @@ class Model:
     """It takes values on the scale of the training file. Genes are matched by name, and others ignored."""
 
     facts: ModelFacts
+    # With a threshold, the last takes the cut-off from the scores.
     forms: Sequence[Form]
     envelope: Envelope
+    fingerprints: Fingerprints | None = None
 
     @classmethod
     def of(cls, forms: Sequence[Form], data: Training, facts: ModelFacts) -> Self:
@@ -70,8 +76,12 @@ class Model:
                 raise TooLarge("file", f"The model unpacks to more than the limit of {max_bytes:,} bytes")
             header, (*forms, envelope) = unpack(content, FORMS | {"Envelope": Envelope})
             facts = ModelFacts.model_validate(header)
+            hashes = header.get("fingerprints")
+            fingerprints = Fingerprints.model_validate(hashes) if hashes else None
             with np.errstate(all="ignore"):
                 soundness.check(facts, forms, envelope)
+            if facts.threshold and type(forms[-1]) is not Rescale:
+                raise ValueError("it has a threshold and no cut-off")
         except TooLarge:
             raise
         except Exception as error:  # zipfile, json and NumPy each have their own kinds.
@@ -79,10 +89,11 @@ class Model:
             raise InvalidInput(
                 "file", printable(f"This is no genesift model that can be used: {cause[:300]}")
             ) from None
-        return cls(facts, forms, envelope)
+        return cls(facts, forms, envelope, fingerprints)
 
     def to_bytes(self) -> bytes:
-        return pack(self.facts.model_dump(), [*self.forms, self.envelope])
+        fingerprints = self.fingerprints.model_dump() if self.fingerprints else None
+        return pack(self.facts.model_dump() | {"fingerprints": fingerprints}, [*self.forms, self.envelope])
 
     @property
     def genes(self) -> list[str]:
@@ -92,8 +103,18 @@ class Model:
     def classes(self) -> list[str]:
         return self.facts.classes
 
-    def with_sharpness(self, sharpness: float) -> Self:
-        return replace(self, facts=self.facts.model_copy(update={"sharpness": sharpness}))
+    @property
+    def verdict(self) -> Verdict | None:
+        """What the job that made the model found it worth. A model's file may have none."""
+        return self.facts.verdict
+
+    def with_facts(self, **changes: Any) -> Self:
+        return replace(self, facts=self.facts.model_copy(update=changes))
+
+    def with_threshold(self, threshold: Threshold, cutoff: Floats) -> Self:
+        """Return the model with `cutoff`, a value for each class, taken from its scores before a call."""
+        forms = [*self.forms, Rescale(cutoff, np.ones_like(cutoff))]
+        return replace(self.with_facts(threshold=threshold), forms=forms)
 
     def formula(self) -> Formula | None:
         """None unless the model is linear."""
@@ -101,12 +122,14 @@ class Model:
 
     def spreadsheet(self) -> str:
         """The formula as CSV whose cells compute the calls."""
-        return spreadsheet(self.formula(), self.genes, self.classes)
+        return spreadsheet(self.formula(), self.genes, self.classes, self.verdict)
 
     def scores(self, values: Floats) -> Floats:
-        """A score per sample and class, from a column for each of `genes`. Nothing is checked."""
-        parts = np.array_split(values, 1 + len(values) // _ROWS_AT_ONCE)
-        return np.vstack([Chain(self.forms).apply(part) for part in parts])
+        """Return a score per sample and class, of which the highest is the call. Nothing is checked.
+
+        `values` has a column for each of `genes`.
+        """
+        return _apply(self.forms, values)
 
     def classify(
         self, samples: "pd.DataFrame", labels: Sequence[Any] | None = None, align: Alignment = "none"
@@ -115,9 +138,33 @@ class Model:
         return self.call(cohort_of_frame(self.facts, samples, labels), align)
 
     def call(self, cohort: Cohort, align: Alignment = "none") -> Calls:
+        return self.scored_calls(cohort, align)[0]
+
+    def scored_calls(self, cohort: Cohort, align: Alignment = "none") -> tuple[Calls, HeldOut]:
+        """Return the calls, and the scores behind them."""
+        caller = self._caller()
         with np.errstate(all="ignore"):  # A sample that overflows is not called.
-            return Caller(self.facts, self.envelope, self.scores).call(cohort, align == "cohort")
+            scored = caller.scored(cohort, align == "cohort")
+            return caller.calls(cohort, scored), scored.held_out
+
+    def is_called(self, values: Floats) -> Flags:
+        """Return whether each sample would get a call, from a column for each of `genes`."""
+        with np.errstate(all="ignore"):
+            return self._caller().is_called(values)
 
     def predict(self, samples: "pd.DataFrame") -> list[str | None]:
         """Each sample's class, or None for no call."""
         return [each.label for each in self.classify(samples).predictions]
+
+    def _caller(self) -> Caller:
+        forms = self.forms
+        cutoff = None
+        if self.facts.threshold and isinstance(forms[-1], Rescale):
+            cutoff = forms[-1].origin
+            forms = forms[:-1]
+        return Caller(self.facts, self.envelope, partial(_apply, forms), cutoff, self.fingerprints)
+
+
+def _apply(forms: Sequence[Form], values: Floats) -> Floats:
+    parts = np.array_split(values, 1 + len(values) // _ROWS_AT_ONCE)
+    return np.vstack([Chain(forms).apply(part) for part in parts])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from genesift.schemas.evidence import Verdict
 from genesift.schemas.models import Formula, LinearScore
 from genesift.schemas.spreadsheets import as_text, csv_line
 
@@ -14,8 +15,13 @@ class NoSpreadsheet(ValueError):
     pass
 
 
-def spreadsheet(formula: Formula | None, genes: Sequence[str], classes: Sequence[str]) -> str:
-    """A row per sample. Its genes' cells are empty, and the rest follow from them."""
+def spreadsheet(
+    formula: Formula | None, genes: Sequence[str], classes: Sequence[str], verdict: Verdict | None
+) -> str:
+    """A row per sample. Its genes' cells are empty, and the rest follow from them.
+
+    A verdict that is no pass stands beside the last heading.
+    """
     if formula is None:
         raise NoSpreadsheet("The model is not linear in measured genes, so it has no formula.")
     if len(genes) > MOST_GENES or len(classes) > MOST_CLASSES:
@@ -24,6 +30,8 @@ def spreadsheet(formula: Formula | None, genes: Sequence[str], classes: Sequence
         )
     rows = [_row(formula, genes, classes, number) for number in range(2, 2 + _ROWS)]
     headings = ["sample", *genes, *(heading for heading, _ in rows[0])]
+    if verdict and not verdict.is_pass:
+        headings.append(f"Verdict: {verdict.text}")
     cells = ([*[""] * (1 + len(genes)), *(cell for _, cell in row)] for row in rows)
     return "".join(map(csv_line, [map(as_text, headings), *cells]))
 

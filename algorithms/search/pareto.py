@@ -63,12 +63,20 @@ class ParetoPanel(Selector):
 
     def panels_by_size(self) -> dict[int, Integers]:
         """The best panel of at most each size. The sizes are the same in every fit."""
-        lengths, size = [len(panel) for panel in self.front_], max(1, self._n_forced)
+        lengths = [len(panel) for panel in self.front_]
+        return {
+            size: self.front_[int(np.searchsorted(lengths, size, side="right")) - 1]
+            for size in self.sizes(self._n_forced)
+        }
+
+    def sizes(self, n_forced: int = 0) -> list[int]:
+        """Return the sizes at which the front is validated."""
+        size = max(1, n_forced)
         sizes = [size]
         while size < self.max_genes:
             size = min(self.max_genes, size + (1 if size < _EVERY_SIZE_UP_TO else size // 4))
             sizes.append(size)
-        return {size: self.front_[int(np.searchsorted(lengths, size, side="right")) - 1] for size in sizes}
+        return sizes
 
     def _evolve(self, fitness: SvmFitness, first: Flags, space: SubsetSpace) -> tuple[Flags, Floats]:
         """Every subset that was evaluated, and its fitness."""

@@ -11,12 +11,18 @@ _RESAMPLES = 1000
 
 
 def after_picking(
-    y: Integers, groups: Integers, rivals: Sequence[Outcomes], rng: np.random.Generator
+    y: Integers,
+    groups: Integers,
+    rivals: Sequence[Outcomes],
+    rng: np.random.Generator,
+    reported: Sequence[Outcomes] | None = None,
 ) -> Outcomes:
     """Bootstrap bias correction (Tsamardinos and others 2018), with the winner first among `rivals`.
 
     Each resample of the groups picks a pipeline, whose calls count only for the samples that it left out.
+    `reported` are the same pipelines' outcomes at a threshold, to be corrected for the same picks.
     """
+    reported = reported or rivals
     weights, group_of = class_weights(y), np.unique(groups, return_inverse=True)[1]
     credit = np.array([np.bincount(group_of, weights * each.hits(y).mean(axis=0)) for each in rivals])
     n_groups = credit.shape[1]
@@ -25,8 +31,8 @@ def after_picking(
     shares = picks.T @ (uses == 0)
     shares /= shares.sum(axis=0).clip(min=1)
     if (shares * credit).sum() >= credit[0].sum():
-        return rivals[0]
-    parts = list(zip(shares[:, group_of], rivals, strict=True))
+        return reported[0]
+    parts = list(zip(shares[:, group_of], reported, strict=True))
     return Outcomes(
         np.asarray(sum(share[:, None] * each.calls for share, each in parts)),
         np.asarray(sum(share * each.placements for share, each in parts)),

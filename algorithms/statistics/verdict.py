@@ -1,28 +1,30 @@
 """The one sentence that a lab takes away."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from genesift.algorithms.statistics.permutation import LEVEL
-from genesift.schemas.evidence import BatchSummary, Verdict, VerdictCode
+from genesift.schemas.evidence import Confounder, Verdict, VerdictCode
 from genesift.schemas.metrics import Estimate
 from genesift.schemas.panels import Reduct
+from genesift.schemas.wording import listing
 
 # Of the balanced accuracy's effective size: five samples against five.
 _FEWEST_SAMPLES = 10
-# How far from chance to perfect the batch alone must get to count as nearly giving the label.
-_NEARLY_THE_LABEL = 0.7
+# How far from chance to perfect a column alone must get to count as nearly giving the class.
+_NEARLY_THE_CLASS = 0.7
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a verdict rests on. No threshold has a say in any of it."""
+
     balanced_accuracy: Estimate
     effective_size: float
     chance: float
     # From a test with enough shuffles to reach the level.
     p_value: float | None
-    batches: BatchSummary | None
-    # Whether the test's shuffles stayed within those batches.
-    tests_batches: bool = True
+    confounders: Sequence[Confounder] = ()
 
     @property
     def has_enough_samples(self) -> bool:
@@ -33,53 +35,84 @@ class Evidence:
         """The test sees one repeat, which can be lucky, so the interval of all repeats must agree."""
         return self.balanced_accuracy.low > self.chance and (self.p_value or 0) <= LEVEL
 
+    def nearly_gives_the_class(self, confounder: Confounder) -> bool:
+        return confounder.accuracy_alone >= self.chance + _NEARLY_THE_CLASS * (1 - self.chance)
+
     @property
-    def is_confounded(self) -> bool:
-        if self.batches is None:
-            return False
-        alone = self.batches.accuracy_of_batch_alone
-        if alone >= self.chance + _NEARLY_THE_LABEL * (1 - self.chance):
-            return True
-        is_ruled_out = self.tests_batches and self.p_value is not None and self.beats_chance
-        return not is_ruled_out and self.chance < self.balanced_accuracy.low <= alone
+    def confounder(self) -> Confounder | None:
+        """The column that the figure cannot be told apart from, if there is one."""
+        for each in sorted(self.confounders, key=lambda each: not each.is_technical):
+            if each.is_ruled_out:
+                continue
+            # Shuffles stay within a batch, so a figure that is due to one fails the permutation test.
+            has_something_to_explain = self.balanced_accuracy.low > self.chance
+            if each.is_technical and (has_something_to_explain or self.nearly_gives_the_class(each)):
+                return each
+            if self.beats_chance:
+                return each
+        return None
 
 
 def verdict(
-    reduct: Reduct, evidence: Evidence | None, remarks: list[str], is_contradicted: bool = False
+    reduct: Reduct, evidence: Evidence | None, remarks: Sequence[str], doubt: str | None = None
 ) -> Verdict:
-    code, finding = (
-        _finding(evidence) if evidence else ("not_validated", "not validated, so no accuracy is known")
-    )
-    if evidence and is_contradicted and code == "better_than_chance":
+    """Return the verdict on a panel. `doubt` says how a test set fails to confirm it, if one does."""
+    code: VerdictCode = "not_validated"
+    finding = "not validated, so no accuracy is known."
+    if evidence:
+        code, finding = _finding(evidence)
+    if doubt and code in ("better_than_chance", "not_validated"):
         code = "not_confirmed_by_test"
-        finding = (
-            f"validation gave {percent(evidence.balanced_accuracy)}, which the test set does not bear out"
-        )
-    return Verdict(code=code, text=" ".join([f"{_genes(reduct)}; {finding}.", *remarks]))
-
-
-def percent(estimate: Estimate) -> str:
-    return f"{estimate.value:.0%} ({100 * estimate.low:.0f} to {100 * estimate.high:.0f})"
+        finding = doubt
+    sentences = [f"{_genes(reduct)}; {finding}"]
+    if evidence and code == "better_than_chance":
+        strongest = [each for each in evidence.confounders if evidence.nearly_gives_the_class(each)][:1]
+        sentences += [f"The column {_explanation(each)}." for each in strongest]
+    return Verdict(code=code, text=" ".join([*sentences, *remarks]))
 
 
 def _finding(evidence: Evidence) -> tuple[VerdictCode, str]:
-    figure, p = percent(evidence.balanced_accuracy), evidence.p_value
+    figure = evidence.balanced_accuracy.as_percent()
     if not evidence.has_enough_samples:
-        return "too_few_samples", "too few samples to tell"
-    if evidence.batches and evidence.is_confounded:
-        alone = f"{evidence.batches.column!r} alone gives {evidence.batches.accuracy_of_batch_alone:.0%}"
-        return "confounded_with_batch", f"{figure} cannot be told apart from batch: {alone}"
-    test = "" if p is None else ", p < 0.01" if p < 0.01 else f", p = {p:.2f}"
+        return "too_few_samples", "too few samples to tell."
+    if confounder := evidence.confounder:
+        if confounder.is_technical:
+            return (
+                "confounded_with_batch",
+                f"{figure} cannot be told apart from batch: {_explanation(confounder)}.",
+            )
+        name = listing([confounder.column])
+        question = f"{figure} cannot be told apart from {name}: is {name} technical?"
+        answer = "If it is, name it as batch_column; if not, list it in biological_columns."
+        return "possibly_confounded", f"{question} {answer} The column {_explanation(confounder)}."
+
+    p_value = evidence.p_value
+    test = "" if p_value is None else f", {_p_text(p_value)}"
     if evidence.beats_chance:
-        return "better_than_chance", f"expect {figure} on new samples; better than chance{test}"
-    test = f", though one repeat gave p = {p:.2f}" if p and p <= LEVEL else test
+        return "better_than_chance", f"expect {figure} on new samples; better than chance{test}."
+    if p_value and p_value <= LEVEL:
+        test = f", though one repeat gave {_p_text(p_value)}"
     return (
         "not_shown_to_beat_chance",
-        f"{figure} is not shown to beat chance, which is {evidence.chance:.0%}{test}",
+        f"{figure} is not shown to beat chance, which is {evidence.chance:.0%}{test}.",
     )
 
 
+def _explanation(confounder: Confounder) -> str:
+    alone = f"{listing([confounder.column])} alone gives {confounder.accuracy_alone:.0%}"
+    if confounder.balanced_accuracy_within is None:
+        return f"{alone}, and none of its levels holds two classes"
+    return (
+        f"{alone}, and within its levels the panel gives {confounder.balanced_accuracy_within.as_percent()}"
+    )
+
+
+def _p_text(p_value: float) -> str:
+    return "p < 0.01" if p_value < 0.01 else f"p = {p_value:.2f}"
+
+
 def _genes(reduct: Reduct) -> str:
-    count = reduct.genes_needed or 0 if reduct.components else len(reduct.selected)
-    extra = (reduct.genes_needed or 0) - count
-    return f"{count:,} gene{'s' * (count != 1)}" + f" and {extra} for reference" * (extra > 0)
+    count = reduct.panel_size
+    words = "1 gene" if count == 1 else f"{count:,} genes"
+    n_reference = (reduct.genes_needed or 0) - count
+    return f"{words} and {n_reference} for reference" if n_reference > 0 else words

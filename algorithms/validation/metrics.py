@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from genesift.algorithms.arrays import Flags, Floats, Integers
+from genesift.algorithms.validation.held_out import NO_CALL
 from genesift.algorithms.validation.intervals import Worth, effective_size, wilson
 from genesift.schemas.metrics import ConfusionMatrix, Estimate, Metrics, RocCurve
 
@@ -23,20 +24,18 @@ _AUC_WORTH = 0.75
 class Outcomes:
     """How each sample fared, in terms that can be averaged over pipelines."""
 
-    # By repeat, sample and class: 1 for the class that it was called.
+    # By repeat, sample and class: 1 for the class that it was called. A sample with no call has none.
     calls: Floats
     # By sample: the share of the other classes' samples that score lower for its class.
     placements: Floats
 
     @classmethod
-    def of(cls, y: Integers, scores: Floats) -> Self:
-        """From scores by repeat, sample and class."""
-        placements = np.zeros(len(y))
-        for label in np.unique(y):
-            own, is_member = scores[:, :, label], y == label
-            beaten = rankdata(own, axis=1)[:, is_member] - rankdata(own[:, is_member], axis=1)
-            placements[is_member] = beaten.mean(axis=0) / max(1, (~is_member).sum())
-        return cls(np.eye(scores.shape[2])[scores.argmax(axis=2)], placements)
+    def of(cls, y: Integers, scores: Floats, calls: Integers | None = None) -> Self:
+        """From scores by repeat, sample and class. By default, each call is the highest score's class."""
+        if calls is None:
+            calls = scores.argmax(axis=2)
+        one_hot = calls[:, :, None] == np.arange(scores.shape[2])
+        return cls(one_hot.astype(np.float64), _placements(y, scores, calls != NO_CALL))
 
     def hits(self, y: Integers) -> Floats:
         """By repeat and sample."""
@@ -45,6 +44,21 @@ class Outcomes:
     def confusion(self, y: Integers) -> Floats:
         """By repeat, true class and predicted class."""
         return np.asarray(np.eye(self.calls.shape[2])[y].T @ self.calls)
+
+
+def _placements(y: Integers, scores: Floats, is_called: Flags) -> Floats:
+    """A sample with no call has no score to rank, so it ties with every other."""
+    placements = np.zeros(len(y))
+    for label in np.unique(y):
+        is_member = y == label
+        n_others = max(1, np.count_nonzero(~is_member))
+        # At infinity, nothing counts as beating it.
+        own = np.where(is_called, scores[:, :, label], np.inf)
+        beaten = rankdata(own, axis=1)[:, is_member] - rankdata(own[:, is_member], axis=1)
+        ties = (~is_called[:, ~is_member]).sum(axis=1, keepdims=True)
+        shares = np.where(is_called[:, is_member], (beaten + ties / 2) / n_others, 0.5)
+        placements[is_member] = shares.mean(axis=0)
+    return placements
 
 
 def class_weights(y: Integers) -> Floats:
@@ -60,15 +74,30 @@ def balanced_accuracy(y: Integers, called: Integers) -> float:
 def measure(
     y: Integers, groups: Integers, outcomes: Outcomes, classes: Sequence[str], worth: Worth = VALIDATED
 ) -> Metrics:
-    """Intervals count each group once, however many repeats or samples it has: neither is new evidence."""
-    confusion, n_samples, present = outcomes.confusion(y), len(y), np.unique(y)
+    """Return the metrics of the outcomes. A sample with no call counts as wrong.
+
+    Intervals count each group once, however many repeats or samples it has: neither is new evidence.
+    """
+    n_samples = len(y)
+    present = np.unique(y)
+    # Each of these is by repeat and class.
+    confusion = outcomes.confusion(y)
     hits = np.diagonal(confusion, axis1=1, axis2=2)
-    actual, called = confusion.sum(axis=2), confusion.sum(axis=1)
-    sensitivity, precision = _ratio(hits, actual).mean(axis=0), _ratio(hits, called).mean(axis=0)
-    specificity = 1 - _ratio(called - hits, n_samples - actual).mean(axis=0)
+    called = confusion.sum(axis=1)
+    answered = confusion.sum(axis=2)
+    actual = np.broadcast_to(np.bincount(y, minlength=len(classes)), hits.shape).astype(np.float64)
+    n_answered = answered.sum(axis=1)
+    true_negatives = n_answered[:, None] - answered - (called - hits)
+
+    sensitivity = _ratio(hits, actual).mean(axis=0)
+    specificity = _ratio(true_negatives, n_samples - actual).mean(axis=0)
+    precision = _ratio(hits, called).mean(axis=0)
+    # For the correlation, no call is one more class that can be predicted.
     covariance = n_samples * hits.sum(axis=1) - (actual * called).sum(axis=1)
-    variances = (n_samples**2 - (actual**2).sum(axis=1)) * (n_samples**2 - (called**2).sum(axis=1))
-    mcc = _ratio(covariance, np.sqrt(variances.clip(min=0))).mean()
+    actual_variance = n_samples**2 - (actual**2).sum(axis=1)
+    called_variance = n_samples**2 - (called**2).sum(axis=1) - (n_samples - n_answered) ** 2
+    mcc = _ratio(covariance, np.sqrt((actual_variance * called_variance).clip(min=0))).mean()
+    share_called = round(float(n_answered.mean()) / n_samples, 12)
 
     def size(weights: Floats | Flags) -> float:
         return effective_size(weights.astype(np.float64), groups)
@@ -94,13 +123,34 @@ def measure(
         precision={
             classes[i]: bounded(precision[i], plain_size * called[:, i].mean() / n_samples) for i in present
         },
+        share_called=share_called,
+        balanced_accuracy_when_called=_when_called(y, groups, outcomes, worth)
+        if 0 < share_called < 1
+        else None,
     )
+
+
+def _when_called(y: Integers, groups: Integers, outcomes: Outcomes, worth: Worth) -> Estimate:
+    """The balanced accuracy of the calls that were made."""
+    shares_called = outcomes.calls.sum(axis=2).mean(axis=0)
+    called_by_class = np.bincount(y, shares_called).astype(np.float64)
+    weights = _ratio(np.ones(len(y)), np.count_nonzero(called_by_class) * called_by_class[y])
+    value = weights @ outcomes.hits(y).mean(axis=0)
+    return wilson(value, effective_size(weights * shares_called, groups), worth)
 
 
 def confusion_matrix(y: Integers, outcomes: Outcomes, classes: Sequence[str]) -> ConfusionMatrix:
-    return ConfusionMatrix(
-        classes=list(classes), counts=outcomes.confusion(y).sum(axis=0).astype(int).tolist()
-    )
+    counts = outcomes.confusion(y).sum(axis=0).astype(int)
+    no_calls = len(outcomes.calls) * np.bincount(y, minlength=len(classes)) - counts.sum(axis=1)
+    return ConfusionMatrix(classes=list(classes), counts=counts.tolist(), no_calls=no_calls.tolist())
+
+
+def roc_curves(y: Integers, scores: Floats, classes: Sequence[str]) -> dict[str, RocCurve]:
+    """Return a curve for each class that has samples, from scores by repeat, sample and class."""
+    present = np.unique(y)
+    if len(present) < 2:
+        return {}
+    return {classes[label]: roc_curve(y == label, scores[:, :, label]) for label in present}
 
 
 def roc_curve(is_member: Flags, scores: Floats) -> RocCurve:

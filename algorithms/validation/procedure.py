@@ -1,4 +1,4 @@
-"""All that a job does to one training part: fit its pipelines, the points of their fronts, and thresholds."""
+"""All that a job does to one training part: fit its pipelines and their fronts, and set thresholds."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ import numpy as np
 from genesift.algorithms import progress
 from genesift.algorithms.arrays import Floats
 from genesift.algorithms.base import Training
-from genesift.algorithms.forms import Chain, ColumnPick, Form, Rescale
+from genesift.algorithms.forms import ColumnPick, Form
 from genesift.algorithms.pipeline import FittedStep, Steps, fit_pipelines
 from genesift.algorithms.search.pareto import ParetoPanel
 from genesift.algorithms.validation.folds import stratified_folds
 from genesift.algorithms.validation.splits import THRESHOLD, Split
-from genesift.algorithms.validation.threshold import Demand
+from genesift.algorithms.validation.threshold import Cutoff, Demand
 
 THRESHOLD_FOLDS = 5
 
@@ -34,26 +34,26 @@ Fitted = dict[Entry, list[FittedStep]]
 @dataclass(frozen=True)
 class Procedure:
     pipelines: Sequence[Steps]
-    demand: Demand | None = None
     with_fronts: bool = False
 
-    def fit(self, data: Training, entropy: Sequence[int]) -> Fitted:
-        if self.demand is None:
-            return self._fit(data, entropy)
-        rng, parts = np.random.default_rng([*entropy, THRESHOLD]), THRESHOLD_FOLDS + 1
+    def cutoffs(self, demand: Demand, data: Training, entropy: Sequence[int]) -> dict[Entry, Cutoff]:
+        """Find each entry's cut-off for the demand, from the scores of inner folds."""
+        rng = np.random.default_rng([*entropy, THRESHOLD])
         folds = stratified_folds(data.y, data.groups, THRESHOLD_FOLDS, rng)
         leads: dict[Entry, Floats] = defaultdict(lambda: np.full(len(folds), np.nan))
         for fold in np.unique(folds[folds >= 0]).tolist():
             split = Split(0, fold, np.flatnonzero(folds == fold))
-            with progress.portion(fold, 1, parts):
-                inner = self._fit(split.training(data), [*entropy, THRESHOLD, fold])
+            with progress.portion(fold, 1, THRESHOLD_FOLDS):
+                inner = self.fit(split.training(data), [*entropy, THRESHOLD, fold])
             for entry, steps in inner.items():
-                leads[entry][split.held_out] = self.demand.leads(split.scores(steps, data))
-        with progress.portion(parts - 1, 1, parts):
-            fitted = self._fit(data, entropy)
-        return {entry: _meeting(self.demand, steps, leads[entry], data) for entry, steps in fitted.items()}
+                leads[entry][split.held_out] = demand.leads(split.scores(steps, data))
+        # An entry that no inner fold had gets the cut-off of no samples.
+        cutoffs: dict[Entry, Cutoff] = defaultdict(lambda: demand.cutoff(np.empty(0)))
+        for entry, found in leads.items():
+            cutoffs[entry] = demand.cutoff(found[(data.y == demand.label) & ~np.isnan(found)])
+        return cutoffs
 
-    def _fit(self, data: Training, entropy: Sequence[int]) -> Fitted:
+    def fit(self, data: Training, entropy: Sequence[int]) -> Fitted:
         fitted: Fitted = {}
         for index, steps in enumerate(fit_pipelines(self.pipelines, data, entropy)):
             fitted[Entry(index)] = steps
@@ -80,17 +80,6 @@ def _front(
                 points[size] = by_length[len(panel)]
             return points
     return {}
-
-
-def _meeting(demand: Demand, steps: list[FittedStep], leads: Floats, data: Training) -> list[FittedStep]:
-    """With the classifier's score for the class moved by the threshold."""
-    own = leads[(data.y == demand.label) & ~np.isnan(leads)]
-    origin = np.eye(2)[demand.label] * demand.threshold(own)
-    last = _with_form(steps[-1], Chain([steps[-1].method.form_, Rescale(origin, np.ones(2))]))
-    if demand.rank(len(own)) == 0:
-        note = f"{len(own)} samples are too few to find a threshold for {demand.share:.0%}, so it is a guess"
-        last.method.notes_ = last.method.notes_ | {"threshold": note}
-    return [*steps[:-1], last]
 
 
 def _with_form(step: FittedStep, form: Form) -> FittedStep:

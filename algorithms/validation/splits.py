@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from genesift.algorithms.arrays import Floats, Integers
 from genesift.algorithms.base import Training
@@ -33,10 +34,14 @@ class Split:
     def scores(self, fitted: Sequence[FittedStep], data: Training) -> Floats:
         """From the model as it would be stored, so that the figure is that of the model."""
         model, columns = narrow([step.method.form_ for step in fitted], data.n_classes)
-        scores = model.apply(data.X[np.ix_(self.held_out, columns)])
-        if not np.isfinite(scores).all():
-            raise FloatingPointError("The classifier's scores overflowed; scale the values first.")
-        return scores
+        return finite(model.apply(data.X[np.ix_(self.held_out, columns)]))
+
+
+def finite(scores: Floats) -> Floats:
+    """Return the scores, or raise if any has overflowed."""
+    if not np.isfinite(scores).all():
+        raise FloatingPointError("The classifier's scores overflowed; scale the values first.")
+    return scores
 
 
 class Splits(Sequence[Split]):
@@ -70,11 +75,12 @@ class Splits(Sequence[Split]):
         """The samples that each repeat holds out."""
         return np.flatnonzero(self.folds(0) >= 0)
 
-    def pooled(self, scores: Sequence[ArrayLike]) -> Floats:
-        """By repeat, tested sample and class, from each split's scores of its held-out samples."""
-        pooled = np.empty((self.n_repeats, len(self._y), self._y.max() + 1))
-        for split, held_out in zip(self, scores, strict=True):
-            pooled[split.repeat, split.held_out] = held_out
+    def pooled(self, by_split: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        """Arrange each split's rows, one for each held-out sample, by repeat and tested sample."""
+        first = by_split[0]
+        pooled = np.zeros((self.n_repeats, len(self._y), *first.shape[1:]), dtype=first.dtype)
+        for split, rows in zip(self, by_split, strict=True):
+            pooled[split.repeat, split.held_out] = rows
         return pooled[:, self.tested]
 
     def __len__(self) -> int:

@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 from math import floor
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from genesift.algorithms.arrays import Floats
+
+
+class Cutoff(NamedTuple):
+    # What is taken from each class's score before the highest is called.
+    by_class: Floats
+    # Whether there were too few samples to find it by their ranks.
+    is_extrapolated: bool
 
 
 @dataclass(frozen=True)
@@ -23,8 +31,12 @@ class Demand:
         """A new sample falls below the k-th lowest of n others with probability k / (n + 1)."""
         return floor((1 - self.share) * (count + 1) + 1e-9)
 
-    def threshold(self, leads: Floats) -> float:
-        """From the held-out leads of the class's own samples. It stays at 0 where that is enough."""
+    def cutoff(self, leads: Floats) -> Cutoff:
+        """From the held-out leads of the class's own samples."""
+        return Cutoff(np.eye(2)[self.label] * self._threshold(leads), self.rank(len(leads)) == 0)
+
+    def _threshold(self, leads: Floats) -> float:
+        """It stays at 0 where that is enough."""
         count = len(leads)
         if count < 2:
             return 0.0

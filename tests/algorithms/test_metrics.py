@@ -70,3 +70,28 @@ def test_the_roc_curve_is_that_of_scikit_learn_and_its_area_the_mean_auc():
     np.testing.assert_allclose(np.interp(between_steps, one.false_positive_rate, one.sensitivity), expected)
     area = np.trapezoid(tied.sensitivity, tied.false_positive_rate)
     assert area == pytest.approx(np.mean([oracle.roc_auc_score(y, each) for each in scores.round()]))
+
+
+def test_no_call_is_a_wrong_class_to_scikit_learn_and_a_tie_in_the_auc():
+    rng, y = np.random.default_rng(0), np.arange(90) % 3
+    scores = rng.normal(size=(90, 3)) + np.eye(3)[y]
+    is_called = rng.random(90) > 0.3
+    calls = np.where(is_called, scores.argmax(axis=1), -1)
+    ours = measure(y, np.arange(90), Outcomes.of(y, scores[None], calls[None]), "abc")
+    both = is_called[:, None] & is_called
+    aucs = [
+        np.where(both, own[:, None] > own, 0.5)[np.ix_(y == label, y != label)].mean()
+        for label, own in enumerate(scores.T)
+    ]
+    found = [ours.balanced_accuracy, ours.f1, ours.mcc, ours.auc, ours.balanced_accuracy_when_called]
+    assert [each.value for each in found] == pytest.approx(
+        [
+            oracle.recall_score(y, calls, labels=[0, 1, 2], average="macro"),
+            oracle.f1_score(y, calls, labels=[0, 1, 2], average="macro"),
+            oracle.matthews_corrcoef(y, calls),
+            np.mean(aucs),
+            oracle.balanced_accuracy_score(y[is_called], calls[is_called]),
+        ]
+    )
+    assert ours.specificity["a"].value == pytest.approx(np.mean(calls[y != 0] > 0))
+    assert ours.share_called == pytest.approx(is_called.mean())

@@ -20,7 +20,7 @@ from genesift.algorithms.validation.metrics import Outcomes
 from genesift.algorithms.validation.procedure import Entry, Procedure
 from genesift.algorithms.validation.splits import Split
 from genesift.algorithms.validation.threshold import Demand
-from genesift.schemas.evidence import BatchSummary
+from genesift.schemas.evidence import Confounder
 from genesift.schemas.metrics import Estimate
 from genesift.schemas.panels import Reduct
 from tests.support.data import expression, training
@@ -157,25 +157,33 @@ def test_a_batch_is_held_out_with_its_groups_other_samples():
     assert Split(0, 0, np.array([0, 2])).training(data).X.ravel().tolist() == [4, 5]
 
 
+def confounder(alone, is_technical, is_ruled_out=False):
+    return Confounder(
+        column="site", is_technical=is_technical, accuracy_alone=alone, is_ruled_out=is_ruled_out
+    )
+
+
 @pytest.mark.parametrize(
-    ("low", "size", "p_value", "batch_alone", "code"),
+    ("low", "size", "p_value", "column", "code"),
     [
         (0.75, 60, 0.005, None, "better_than_chance"),
         (0.75, 60, None, None, "better_than_chance"),
         (0.45, 60, None, None, "not_shown_to_beat_chance"),
         (0.75, 60, 0.2, None, "not_shown_to_beat_chance"),
         (0.75, 6, 0.005, None, "too_few_samples"),
-        (0.75, 60, 0.005, 0.95, "confounded_with_batch"),
-        (0.75, 60, 0.2, 0.8, "confounded_with_batch"),
-        (0.75, 60, 0.005, 0.8, "better_than_chance"),
-        (0.75, 60, None, 0.5, "better_than_chance"),
+        (0.75, 60, 0.005, confounder(0.95, True), "confounded_with_batch"),
+        (0.45, 60, 0.5, confounder(0.95, True), "confounded_with_batch"),
+        (0.75, 60, 0.2, confounder(0.8, True), "confounded_with_batch"),
+        (0.45, 60, 0.5, confounder(0.7, True), "not_shown_to_beat_chance"),
+        (0.75, 60, 0.005, confounder(0.8, True, is_ruled_out=True), "better_than_chance"),
+        (0.75, 60, 0.005, confounder(0.95, False), "possibly_confounded"),
+        (0.45, 60, 0.5, confounder(0.95, False), "not_shown_to_beat_chance"),
     ],
 )
-def test_verdicts(low, size, p_value, batch_alone, code):
-    batches = batch_alone and BatchSummary(
-        column="site", sizes={}, accuracy_of_batch_alone=batch_alone, held_out=[]
+def test_verdicts(low, size, p_value, column, code):
+    evidence = Evidence(
+        Estimate(value=0.86, low=low, high=0.93), size, 0.5, p_value, [column] if column else []
     )
-    evidence = Evidence(Estimate(value=0.86, low=low, high=0.93), size, 0.5, p_value, batches)
     said = verdict(Reduct(selected=list("abcdefgh"), genes_needed=8), evidence, [])
     assert said.code == code
     if (code, p_value) == ("better_than_chance", 0.005):
@@ -185,13 +193,12 @@ def test_verdicts(low, size, p_value, batch_alone, code):
 @pytest.mark.parametrize("label", [0, 1])
 def test_a_threshold_gives_its_sensitivity_on_new_samples(label):
     X, y = expression(sizes=(1000, 1000), n_genes=20, effect=0.6, seed=99)
-    new, reached = training(X, y), {None: [], Demand(label, 0.9): []}
+    procedure, plain, demanded = Procedure(quick_steps(["all-lda"])), [], []
     for seed in range(20):
         data = training(*expression(sizes=(30, 30), n_genes=20, effect=0.6, seed=seed))
-        for demand, found in reached.items():
-            steps = Procedure(quick_steps(["all-lda"]), demand).fit(data, [seed])[Entry(0)]
-            found.append(
-                np.mean(Split(0, 0, np.flatnonzero(y == label)).scores(steps, new).argmax(axis=1) == label)
-            )
-    plain, demanded = map(np.mean, reached.values())
-    assert plain < 0.8 < 0.88 < demanded < 0.95
+        steps = procedure.fit(data, [seed])[Entry(0)]
+        cutoff = procedure.cutoffs(Demand(label, 0.9), data, [seed])[Entry(0)].by_class
+        scores = Split(0, 0, np.flatnonzero(y == label)).scores(steps, training(X, y))
+        plain.append(np.mean(scores.argmax(axis=1) == label))
+        demanded.append(np.mean((scores - cutoff).argmax(axis=1) == label))
+    assert np.mean(plain) < 0.8 < 0.88 < np.mean(demanded) < 0.95

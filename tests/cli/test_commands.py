@@ -89,7 +89,8 @@ def test_predict_gives_the_same_calls_offline_and_on_a_server(genesift, service,
     remote = genesift(f"predict {recommended['model_id']} data.csv", **on_server)
     assert (tmp_path / "calls.csv").read_text() == remote.stdout
     assert remote.stdout.startswith("sample,status,label,p(c0),p(c1),flags\ns000,called,c0,")
-    assert offline.stderr.startswith("Called 24 of 24 samples. Balanced accuracy")
+    assert offline.stderr.startswith("Called 24 of 24 samples. The model was trained on 24 of these")
+    assert "The model's verdict: 4 genes; expect" in offline.stderr
     assert "better than chance" in (tmp_path / "out/report.html").read_text()
     assert genesift("formula out/model.zip").stdout.count(" * t(") == 4
 

@@ -46,7 +46,10 @@ def test_unusable_labels_are_refused_before_queueing(service, labels, cause):
         service.upload(expression_frame().assign(**{"class": labels})).run()
 
 
-def test_gaps_that_the_model_would_decline_are_in_the_verdict(service):
-    table = expression_frame()
-    table.iloc[:6, 2:8] = np.nan
-    assert "as 6 of these 24 have" in run(service, table, None, permutations=0).recommendation.verdict.text
+def test_a_panel_calls_samples_with_as_many_gaps_as_validation_filled(service):
+    table, new = expression_frame(), expression_frame(seed=1)
+    table.iloc[:6, 2:8] = new.iloc[:6, 2:4] = np.nan
+    result = run(service, table, None, permutations=0)
+    calls = service.client.model(result.recommendation.model_id).predict(new).predictions
+    assert result.pipelines[0].incomplete_samples == 0
+    assert {(each.status, *each.flags) for each in calls[:6]} == {("called", "values_imputed")}

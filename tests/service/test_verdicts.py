@@ -79,7 +79,9 @@ def test_a_site_that_nearly_gives_the_label_is_in_the_verdict(service):
     confounded = run(service, table, None, **QUICK).recommendation.verdict
     assert confounded.code == "confounded_with_batch"
     assert "'site'" in confounded.text
-    crossed = run(service, table, ["anova-lda"], batch_column="batch", permutations=20)
+    crossed = run(
+        service, table, ["anova-lda"], batch_column="batch", biological_columns=["site"], permutations=20
+    )
     assert crossed.recommendation.verdict.code == "better_than_chance"
     assert crossed.data.batches.held_out == ["a", "b", "c"]
     assert crossed.pipelines[0].leave_one_batch_out.balanced_accuracy.value > 0.85
@@ -87,7 +89,7 @@ def test_a_site_that_nearly_gives_the_label_is_in_the_verdict(service):
 
 def test_the_best_of_several_is_corrected_and_compared(service):
     names = ["all-majority", "anova-lda", "all-knn", "mrmr-svm", "pca-svm"]
-    result = run(service, expression_frame(sizes=(30, 30), effect=1), names, permutations=20)
+    result = run(service, expression_frame(sizes=(30, 30), effect=1), names, permutations=20, max_genes=60)
     recommended, figures = result.recommendation, result.summary()["balanced_accuracy"]
     assert (recommended.pipeline, recommended.picked_from) == (figures.idxmax(), 5)
     assert 0.6 < recommended.metrics.balanced_accuracy.value < figures.max()

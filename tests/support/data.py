@@ -74,3 +74,20 @@ def word_frame(n_samples=120, seed=0):
     table.insert(0, "class", np.where((table["colour"] == "red") ^ (table["shape"] == "flat"), "yes", "no"))
     table.insert(0, "sample", [f"s{seed}-{sample:03}" for sample in range(n_samples)])
     return table
+
+
+def noise_with_batch(agreement=0.9, effect=0, size=60, seed=0):
+    """A table with a strong batch effect, and each sample's batch, which mostly is its class."""
+    X, y = expression(sizes=(size // 2, size // 2), n_genes=200, effect=effect, seed=seed)
+    batch = y ^ (np.arange(size) % round(1 / (1 - agreement)) == 0)
+    X[batch == 1, 100:130] *= 4
+    return frame(X, y), batch
+
+
+def relatives(n_patients=20, each=2, shared=0.7, n_genes=200, seed=0):
+    """Noise in which a patient's samples are adjacent, have one class, and share part of their variance."""
+    rng = np.random.default_rng(seed)
+    own = rng.normal(size=(n_patients * each, n_genes))
+    of_patient = rng.normal(size=(n_patients, n_genes)).repeat(each, axis=0)
+    logs = np.sqrt(shared) * of_patient + np.sqrt(1 - shared) * own
+    return frame(np.round(300 * np.exp(logs / 2), 3), (np.arange(n_patients) % 2).repeat(each))

@@ -1,0 +1,180 @@
+"""Whether a panel tells the classes apart, or only a sample column that goes with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import chdtrc, ndtr
+from scipy.stats import rankdata
+from scipy.stats.contingency import crosstab, expected_freq
+
+from genesift.algorithms.arrays import Floats, Integers
+from genesift.algorithms.statistics.batches import accuracy_of_batch_alone
+from genesift.algorithms.statistics.permutation import LEVEL
+from genesift.algorithms.validation.held_out import HeldOut
+from genesift.algorithms.validation.intervals import Worth, effective_size, wilson
+from genesift.schemas.evidence import Confounder
+from genesift.schemas.metrics import Estimate
+
+# Where the scores follow a column more clearly than the classes, it takes this p-value to rule it out.
+_STRICT_LEVEL = 0.005
+# Samples outside their level's commonest class carry the whole test, and one or two may be mislabelled.
+_FEWEST_EXCEPTIONS = 3
+
+
+class Factor(NamedTuple):
+    """A sample column, as a code for each sample's level."""
+
+    column: str
+    levels: Integers
+    is_technical: bool
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    """A factor that goes with the classes. Its tests count a group once in each level and class."""
+
+    factor: Factor
+    p_value: float
+    accuracy_alone: float
+    # Each sample's unit, and each unit's level and class.
+    units: Integers
+    levels: Integers
+    y: Integers
+    # Units by level and class.
+    table: Integers
+
+    @classmethod
+    def of(cls, factor: Factor, y: Integers, groups: Integers) -> Self:
+        cells, units = np.unique(np.column_stack([groups, factor.levels, y]), axis=0, return_inverse=True)
+        levels = np.unique(cells[:, 1], return_inverse=True)[1]
+        table = crosstab(levels, cells[:, 2], levels=(None, range(y.max() + 1))).count
+        alone = accuracy_of_batch_alone(y, groups, factor.levels)
+        return cls(factor, _association(table), alone, units, levels, cells[:, 2], table)
+
+    def unexamined(self) -> Confounder:
+        return Confounder(
+            column=self.factor.column,
+            is_technical=self.factor.is_technical,
+            accuracy_alone=self.accuracy_alone,
+        )
+
+    def mean_by_unit(self, by_sample: Floats) -> Floats:
+        sums = np.zeros((len(self.y), by_sample.shape[1]))
+        np.add.at(sums, self.units, by_sample)
+        return sums / np.bincount(self.units)[:, None]
+
+
+class ConfounderScreen:
+    """The columns that go with a study's classes, ready to be held against any panel's scores."""
+
+    def __init__(self, factors: Sequence[Factor], y: Integers, groups: Integers, worth: Worth) -> None:
+        self._y = y
+        self._groups = groups
+        self._worth = worth
+        self._corrected_level = LEVEL / max(1, len(factors))
+        found = (_Suspect.of(factor, y, groups) for factor in factors)
+        self._suspects = [suspect for suspect in found if suspect.p_value <= LEVEL]
+
+    def confounders(self, held_out: HeldOut) -> list[Confounder]:
+        """Return the columns that could have given these scores, those that are not ruled out first."""
+        scores = (held_out.scores * held_out.is_called[:, :, None]).mean(axis=0)
+        scores -= scores.mean(axis=1, keepdims=True)
+        hits = (held_out.likeliest() == self._y).mean(axis=0)
+        examined = filter(None, (self._examine(suspect, scores, hits) for suspect in self._suspects))
+        by_urgency = sorted(
+            examined, key=lambda each: (each.is_ruled_out, not each.is_technical, -each.accuracy_alone)
+        )
+        # A column of dates is screened both day by day and in spans of time.
+        most_urgent: dict[str, Confounder] = {}
+        for confounder in by_urgency:
+            most_urgent.setdefault(confounder.column, confounder)
+        return list(most_urgent.values())
+
+    def unexamined(self) -> list[Confounder]:
+        """Return the columns that go with the classes, for a job that has no scores to examine them by."""
+        return [suspect.unexamined() for suspect in self._suspects]
+
+    def _examine(self, suspect: _Suspect, scores: Floats, hits: Floats) -> Confounder | None:
+        """Return None where the column's link with the classes may be one of many tried."""
+        factor, table = suspect.factor, suspect.table
+        scores = suspect.mean_by_unit(scores)
+        # Within a class, do the scores rise with that class's share of the level?
+        shares = table / table.sum(axis=1, keepdims=True)
+        follows_column = _rank_test(scores, shares[suspect.levels], strata=suspect.y).p_value
+        if not factor.is_technical and min(suspect.p_value, follows_column) > self._corrected_level:
+            return None
+
+        n_exceptions = (table.sum(axis=1) - table.max(axis=1)).sum()
+        if not n_exceptions:
+            return suspect.unexamined()
+        within = _rank_test(scores, np.eye(table.shape[1])[suspect.y], strata=suspect.levels)
+        accuracy, chance = self._accuracy_within(suspect, hits)
+        needed = _STRICT_LEVEL if follows_column < within.p_value else LEVEL
+        is_shown = n_exceptions >= _FEWEST_EXCEPTIONS and within.p_value <= needed and accuracy.value > chance
+        # The other classes cannot vouch for one that was measured in batches of its own.
+        shares_a_level = (table[np.count_nonzero(table, axis=1) > 1] > 0).any(axis=0)
+        has_own_batches = factor.is_technical and not shares_a_level[table.any(axis=0)].all()
+        return Confounder(
+            column=factor.column,
+            is_technical=factor.is_technical,
+            accuracy_alone=suspect.accuracy_alone,
+            balanced_accuracy_within=accuracy,
+            auc_within=0.5 + within.statistic / _pairs_within(table),
+            p_value=within.p_value,
+            is_ruled_out=bool(is_shown and not has_own_batches),
+        )
+
+    def _accuracy_within(self, suspect: _Suspect, hits: Floats) -> tuple[Estimate, float]:
+        """Return the balanced accuracy within levels, and the most that the level alone would give.
+
+        A level weighs as the harmonic mean of its classes' sizes, and not at all if it has one class.
+        """
+        table = suspect.table
+        n_classes = np.count_nonzero(table, axis=1)
+        inverse_sizes = np.where(table > 0, 1 / table.clip(min=1), 0)
+        level_weights = (n_classes > 1) * n_classes / inverse_sizes.sum(axis=1)
+        level_weights /= level_weights.sum()
+        cell_weights = inverse_sizes * (level_weights / n_classes)[:, None]
+        unit_weights = cell_weights[suspect.levels, suspect.y] / np.bincount(suspect.units)
+        weights = unit_weights[suspect.units]
+        accuracy = wilson(weights @ hits, effective_size(weights, self._groups), self._worth)
+        return accuracy, float(level_weights @ (1 / n_classes))
+
+
+def _association(table: Integers) -> float:
+    """The p-value of Pearson's chi-squared test, whose degrees of freedom allow for the number of levels."""
+    table = table[:, table.any(axis=0)]
+    freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
+    if not freedom:
+        return 1.0
+    expected = expected_freq(table)
+    return float(chdtrc(freedom, ((table - expected) ** 2 / expected).sum()))
+
+
+class _RankTest(NamedTuple):
+    statistic: float
+    p_value: float
+
+
+def _rank_test(scores: Floats, targets: Floats, strata: Integers) -> _RankTest:
+    """Test whether each column of `scores` rises with that of `targets`, within the strata.
+
+    For two classes this is van Elteren's test. The variance is that over all permutations within strata.
+    """
+    statistic = variance = 0.0
+    for stratum in np.flatnonzero(np.bincount(strata) > 1):
+        rows = strata == stratum
+        size = np.count_nonzero(rows)
+        ranks = rankdata(scores[rows], axis=0) / (size + 1) - 0.5
+        centred = targets[rows] - targets[rows].mean(axis=0)
+        statistic += (ranks * centred).sum()
+        variance += ((ranks.T @ ranks) * (centred.T @ centred)).sum() / (size - 1)
+    return _RankTest(statistic, float(ndtr(-statistic / np.sqrt(variance))) if variance > 1e-12 else 1.0)
+
+
+def _pairs_within(table: Integers) -> float:
+    """The ordered pairs of units from one level and two classes, with the rank test's weights."""
+    sizes = table.sum(axis=1, keepdims=True)
+    return float((table * (sizes - table) / (sizes + 1)).sum())
