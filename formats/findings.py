@@ -15,7 +15,7 @@ from genesift.schemas.datasets import Finding
 from genesift.schemas.wording import listing
 
 _SMALL_CLASS = 5
-_UNEVEN_TOTALS = 1.5
+UNEVEN_TOTALS = 1.5
 _SAMPLES_FOR_OUTLIERS, _GENES_FOR_OUTLIERS, _SAMPLES_TO_COMPARE = 8, 500, 300
 # In median absolute deviations, and as 1 less a correlation.
 _OUTLYING, _LEAST_DISTANCE = 10, 0.05
@@ -116,6 +116,6 @@ def _confounders(dataset: Dataset, survey: Survey, classes: list[NDArray[np.bool
         yield Finding(code="label_among_features", message=message)
     if dataset.scale == "intensity" and survey.lowest >= 0:
         levels = [np.median(survey.totals[members]) for members in classes]
-        if max(levels) > _UNEVEN_TOTALS * min(levels) and dataset.values.shape[1] >= FEATURES_FOR_COPIES:
+        if max(levels) > UNEVEN_TOTALS * min(levels) and dataset.values.shape[1] >= FEATURES_FOR_COPIES:
             message = "The classes differ in their samples' totals. If these are reads, set scale to counts."
             yield Finding(code="totals_follow_class", message=message)

@@ -13,6 +13,7 @@ from genesift.schemas.categories import matching_key
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import listing, nearest
+from genesift.workers.factors import OVERALL_LEVEL
 from genesift.workers.subjects import subject_column
 
 MAX_BATCHES = 500
@@ -40,7 +41,8 @@ def group_column(samples: Samples, spec: JobSpec, label: str, rows: Sequence[int
 
 def check_biological_columns(samples: Samples, spec: JobSpec) -> None:
     for index, name in enumerate(spec.biological_columns):
-        _named(samples, f"biological_columns[{index}]", name)
+        if name != OVERALL_LEVEL:
+            _named(samples, f"biological_columns[{index}]", name)
         if name == spec.batch_column:
             raise InvalidInput(f"biological_columns[{index}]", f"{name!r} is the batch_column too")
 

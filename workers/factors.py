@@ -6,21 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesift.algorithms.arrays import Floats, Integers
+from genesift.algorithms.arrays import Floats, Integers, sampled_positions
 from genesift.algorithms.statistics.confounding import Factor
 from genesift.formats import vocabulary
+from genesift.formats.copies import FEATURES_FOR_COPIES
 from genesift.formats.dataset import Samples
+from genesift.formats.findings import UNEVEN_TOTALS
 from genesift.formats.labels import censored_columns
 from genesift.schemas.categories import matching_key
+from genesift.schemas.datasets import Scale
 from genesift.schemas.spec import JobSpec
 
 # A column of more numbers or dates than this is a measurement, and is cut into spans.
 _MOST_CODES = 8
 _MOST_SPANS = 20
+_GENES_FOR_LEVEL = 500
 # Of the cells that hold something. The rest, such as `>90` among ages, are one more level.
 _MOSTLY = 0.9
 _LARGEST_STEP_OF_IDS = 2
 _DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[a-z]{3,9})[-/. ,]+\d{1,4}|[a-z]{3,9}[-. ]\d{1,2},? \d{4}")
+
+# A column that we add: it is in no sheet, and is as technical as any batch.
+OVERALL_LEVEL = "overall level"
 
 
 class Factors(NamedTuple):
@@ -37,7 +44,7 @@ def factors_of(table: Samples, spec: JobSpec, y: Integers, groups: Integers) -> 
     events = censored_columns(table.columns)
     for name in sorted(set(table.columns).difference(spec.biological_columns)):
         keys = np.array([matching_key(cell) for cell in table.columns[name]], dtype=object)
-        is_technical = name == spec.batch_column or name in vocabulary.TECHNICAL
+        is_technical = name in (spec.batch_column, OVERALL_LEVEL) or name in vocabulary.TECHNICAL
         numbers, dates = _numbers(keys), _dates(keys)
         if not is_technical:
             if _is_follow_up(name, keys, numbers, events) or _is_id(name, numbers, groups):
@@ -51,6 +58,21 @@ def factors_of(table: Samples, spec: JobSpec, y: Integers, groups: Integers) -> 
                 continue
         found.screened.extend(Factor(name, levels, is_technical) for levels in _levels(keys, numbers, dates))
     return found
+
+
+def overall_levels(values: Floats, y: Integers, scale: Scale) -> dict[str, list[str]]:
+    """Return a column of the samples' typical values, if the classes differ in those and nothing evens them.
+
+    Counts are divided by their depth. Reads that were taken for intensities are not, nor are dim arrays.
+    """
+    if scale != "intensity" or values.shape[1] < FEATURES_FOR_COPIES:
+        return {}
+    some = values[:, sampled_positions(values.shape[1], _GENES_FOR_LEVEL)]
+    levels = np.median(np.abs(np.nan_to_num(some)), axis=1)
+    by_class = [np.median(levels[y == label]) for label in np.unique(y)]
+    if max(by_class) <= UNEVEN_TOTALS * min(by_class):
+        return {}
+    return {OVERALL_LEVEL: list(map(str, levels))}
 
 
 def _levels(keys: np.ndarray, numbers: Floats | None, dates: Floats | None) -> Iterator[Integers]:

@@ -24,7 +24,7 @@ from genesift.schemas.models import Threshold
 from genesift.schemas.panels import Reduct
 from genesift.schemas.wording import listing
 from genesift.workers.external import Tested, TestSet
-from genesift.workers.factors import Factors, factors_of
+from genesift.workers.factors import Factors, factors_of, overall_levels
 from genesift.workers.study import Study
 
 
@@ -71,10 +71,11 @@ class Judge:
     @cached_property
     def factors(self) -> Factors:
         """Of the samples that validation holds out, or of all where there is none."""
-        design = self._study.design
+        study, design = self._study, self._study.design
         rows = design.splits.tested if design.splits else np.arange(len(design.y))
-        table = self._study.table.table(rows.tolist())
-        return factors_of(table, self._study.spec, design.y[rows], design.groups[rows])
+        columns = study.table.columns | overall_levels(study.data.X, design.y, study.facts.scale)
+        table = study.table.model_copy(update={"columns": columns}).table(rows.tolist())
+        return factors_of(table, study.spec, design.y[rows], design.groups[rows])
 
     def judge(
         self, reduct: Reduct, validated: Validated | None, tested: Tested | None, remarks: list[str]

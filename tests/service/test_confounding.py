@@ -108,3 +108,11 @@ def test_many_idle_columns_spoil_nothing(service):
     idle = {f"item {number}": rng.choice(list("abcd")[: 2 + number % 3], 40) for number in range(60)}
     table = pd.concat([expression_frame(sizes=(20, 20), effect=1.5), pd.DataFrame(idle)], axis=1)
     assert run(service, table, ["anova-lda"]).recommendation.verdict.is_pass
+
+
+def test_noise_in_which_one_class_is_brighter_all_over_is_confounded(service):
+    table = expression_frame(sizes=(20, 20), n_genes=200, effect=0)
+    table.iloc[20:, 2:] *= 2.5
+    said = judged(service, table).recommendation.verdict
+    assert (said.code, "'overall level' alone" in said.text) == ("confounded_with_batch", True)
+    assert judged(service, table, biological_columns=["overall level"]).recommendation.verdict.is_pass
