@@ -1,11 +1,14 @@
 """The web page, in a real browser."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.data import expression_frame
 from tests.support.names import FORMULA, SCRIPT, awkward_frame
 from tests.support.processes import KEY, program
+from tests.support.serving import RELEASED, model_members, zipped
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=120_000)
@@ -97,6 +100,21 @@ def test_errors_stand_beside_their_cause_and_a_job_can_be_cancelled(page):
     page.get_by_role("button", name="Find a panel").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("The job was cancelled")
+
+
+def test_a_models_verdict_stands_on_its_page_and_above_its_calls(page, service):
+    members = model_members()
+    verdict = {"code": "not_shown_to_beat_chance", "text": f"Do not rely on these genes. {SCRIPT}"}
+    header = json.dumps(json.loads(members["model.json"]) | {"verdict": verdict})
+    model = service.http.post("/v1/models", content=zipped(members | {"model.json": header})).json()
+    expect(page.get_by_label("Expression matrix")).to_be_visible()
+    page.goto(f"{service.url}/#/models/{model['id']}")
+    expect(page.get_by_text(verdict["text"])).to_be_visible()
+
+    page.get_by_label("New samples").set_input_files(RELEASED / "new.csv")
+    page.get_by_role("button", name="Predict").click()
+    expect(page.locator("section", has=page.get_by_role("table"))).to_contain_text(verdict["text"])
+    assert page.troubles == []
 
 
 def test_the_api_reference_works_offline(page):

@@ -14,6 +14,9 @@ const FLAGS = {
   unseen_category: "A category that training never saw",
 };
 const percent = (share) => `${Math.round(100 * share)}%`;
+// A model from an earlier version has no verdict.
+const verdictLine = (verdict) =>
+  verdict && element("p", { className: "verdict" }, element("strong", {}, "This model's verdict: "), verdict.text);
 
 export async function modelPage(id) {
   const model = await get(`/models/${id}`);
@@ -34,6 +37,7 @@ export async function modelPage(id) {
   const genes = model.genes.length <= MOST_GENES_NAMED ? `: ${model.genes.join(", ")}` : "";
   return [
     title("Apply the model"),
+    verdictLine(model.verdict),
     soft(`It tells apart ${model.classes.join(", ")}. `, model.job_id && link(`/jobs/${model.job_id}`, "See its report")),
     soft(`It needs ${model.genes.length.toLocaleString()} genes${genes}.`),
     predict,
@@ -41,7 +45,7 @@ export async function modelPage(id) {
   ];
 }
 
-function callsSection({ id, predictions, metrics, notes }) {
+function callsSection({ id, predictions, metrics, notes, verdict }) {
   const rows = predictions.slice(0, MOST_ROWS_SHOWN).map(({ sample, label, probabilities, flags }) => [
     sample,
     label ?? element("span", { className: "failed" }, "No call"),
@@ -52,6 +56,7 @@ function callsSection({ id, predictions, metrics, notes }) {
   const accuracy = metrics ? ` Against the file's own classes, the balanced accuracy is ${percent(metrics.balanced_accuracy.value)}.` : "";
   return section(
     "Predictions",
+    verdictLine(verdict),
     element("p", {}, `Called ${called} of ${predictions.length} samples.${accuracy}`),
     notes.map((note) => element("p", { className: "failed" }, note)),
     table(["Sample", "Call", "Probability", "Remarks"], rows),
