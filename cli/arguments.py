@@ -1,7 +1,6 @@
 """The arguments of every subcommand."""
 
 import argparse
-import os
 from pathlib import Path
 
 
@@ -14,8 +13,8 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, has_workers: bool = True) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if has_workers:
-            help = "worker processes (default: one per core)"
-            subparser.add_argument("--workers", type=_count, default=_cores(), metavar="N", help=help)
+            help = "worker processes (default: one per core that it may use)"
+            subparser.add_argument("--workers", type=_count, metavar="N", help=help)
         return subparser
 
     demo = command("demo", "run the main job on a bundled leukaemia data set")
@@ -162,7 +161,3 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -14,8 +14,11 @@ class CommandError(Exception):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the subcommand that the arguments name, which are by default the process's own."""
     options = vars(parser().parse_args(arguments))
     with importing():
+        if "workers" in options and options["workers"] is None:
+            options["workers"] = _usable_cores()
         command = import_module(f"genesift.cli.{options.pop('command')}")
     try:
         command.main(**options)
@@ -26,3 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _usable_cores() -> int:
+    """Allow for the process's affinity and for a container's CPU quota."""
+    from joblib import cpu_count  # type: ignore[import-untyped]
+
+    return int(cpu_count())

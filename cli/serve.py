@@ -2,12 +2,11 @@ import shlex
 import socket
 from pathlib import Path
 
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 
 from genesift.cli.main import CommandError
 from genesift.cli.settings import load_settings
 from genesift.service.server import key_file, listen, prepare_server
-from genesift.store.database import NewerData
 
 
 def main(host: str, port: int, data_dir: Path | None, workers: int) -> None:
@@ -15,7 +14,7 @@ def main(host: str, port: int, data_dir: Path | None, workers: int) -> None:
     try:
         listener = listen(host, port)
         server = prepare_server(settings, workers)
-    except (OSError, OverflowError, ArgumentError, OperationalError, NewerData) as error:
+    except (OSError, OverflowError, SQLAlchemyError) as error:
         raise CommandError(f"Cannot start. {getattr(error, 'orig', error)}") from None
 
     address = f"[{host}]" if listener.family == socket.AF_INET6 else host

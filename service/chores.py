@@ -5,11 +5,17 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from genesift.store.faults import describe
+
 log = logging.getLogger(__name__)
+
+# A chore's work is noted in SQL, so one that hangs can be left behind when the server stops.
+_PARTING_SECONDS = 2
 
 
 @contextmanager
 def repeating(name: str, seconds: float, chore: Callable[[], object]) -> Iterator[None]:
+    """Run a chore again and again while the block lasts, with this pause. A failure does not end it."""
     ended = threading.Event()
 
     def run() -> None:
@@ -20,7 +26,9 @@ def repeating(name: str, seconds: float, chore: Callable[[], object]) -> Iterato
                 is_failing = False
             except Exception as error:
                 if not is_failing:
-                    log.warning("Cannot %s, and will keep trying: %s", name, type(error).__name__)
+                    log.warning(
+                        "Cannot %s, and will keep trying: %s", name, describe(error) or type(error).__name__
+                    )
                 is_failing = True
             ended.wait(seconds)
 
@@ -29,4 +37,4 @@ def repeating(name: str, seconds: float, chore: Callable[[], object]) -> Iterato
         yield
     finally:
         ended.set()
-        thread.join()
+        thread.join(_PARTING_SECONDS)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from genesift.service.context import AdminsProject, RunningService, Service
 from genesift.service.problems import documented
@@ -10,7 +10,11 @@ from genesift.store import trash
 from genesift.store.deletion import Doomed
 from genesift.store.project import Project
 
-router = APIRouter(responses=documented(404, 409))
+_FILES_REMAIN = (
+    "The object is deleted. Some of its files are still stored, and the server keeps removing them"
+)
+
+router = APIRouter(responses=documented(404, 409) | {202: {"description": _FILES_REMAIN}})
 
 Force = Annotated[bool, Query(description="Delete pinned models too.")]
 
@@ -18,32 +22,35 @@ Force = Annotated[bool, Query(description="Delete pinned models too.")]
 @router.delete("/datasets/{dataset_id}", status_code=204, tags=["datasets"])
 def delete_dataset(
     dataset_id: str, project: AdminsProject, service: RunningService, force: Force = False
-) -> None:
+) -> Response:
     """With the data sets, jobs, models and predictions that came of it. Needs an admin key."""
-    _delete(project, service, Doomed(datasets=[project.dataset(dataset_id).id]), force)
+    return _delete(project, service, Doomed(datasets=[project.dataset(dataset_id).id]), force)
 
 
 @router.delete("/jobs/{job_id}", status_code=204, tags=["jobs"])
-def delete_job(job_id: str, project: AdminsProject, service: RunningService, force: Force = False) -> None:
+def delete_job(
+    job_id: str, project: AdminsProject, service: RunningService, force: Force = False
+) -> Response:
     """With its result, its models and their predictions. Needs an admin key."""
-    _delete(project, service, Doomed(jobs=[project.job(job_id).id]), force)
+    return _delete(project, service, Doomed(jobs=[project.job(job_id).id]), force)
 
 
 @router.delete("/models/{model_id}", status_code=204, tags=["models"])
 def delete_model(
     model_id: str, project: AdminsProject, service: RunningService, force: Force = False
-) -> None:
+) -> Response:
     """With its predictions. Needs an admin key."""
-    _delete(project, service, Doomed(models=[project.model(model_id).id]), force)
+    return _delete(project, service, Doomed(models=[project.model(model_id).id]), force)
 
 
 @router.delete("/predictions/{prediction_id}", status_code=204, tags=["predictions"])
-def delete_predictions(prediction_id: str, project: AdminsProject, service: RunningService) -> None:
+def delete_predictions(prediction_id: str, project: AdminsProject, service: RunningService) -> Response:
     """Needs an admin key."""
     project.predictions_json(prediction_id)
-    _delete(project, service, Doomed(predictions=[prediction_id]), force=False)
+    return _delete(project, service, Doomed(predictions=[prediction_id]), force=False)
 
 
-def _delete(project: Project, service: Service, doomed: Doomed, force: bool) -> None:
-    project.delete(doomed, force)
-    trash.empty(service.database, service.files)
+def _delete(project: Project, service: Service, doomed: Doomed, force: bool) -> Response:
+    paths = project.delete(doomed, force)
+    is_all_gone = trash.remove(service.database, service.files, paths)
+    return Response(status_code=204 if is_all_gone else 202)

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from genesift.schemas.problems import FieldError, InvalidInput, Problem, TooLarge, field_error
 from genesift.store.faults import describe, is_disk_full, is_transient
+from genesift.store.project import TooManyJobs
 from genesift.store.scope import Conflict, NotFound
 
 log = logging.getLogger(__name__)
@@ -50,16 +51,8 @@ def install(app: FastAPI) -> None:
     async def handle(_: Request, error: Exception) -> Response:
         return as_problem(error)
 
-    known = (
-        HTTPException,
-        RequestValidationError,
-        InvalidInput,
-        NotFound,
-        Conflict,
-        OSError,
-        SQLAlchemyError,
-    )
-    for kind in (*known, Exception):
+    refusals = (HTTPException, RequestValidationError, InvalidInput, NotFound, Conflict, TooManyJobs)
+    for kind in (*refusals, OSError, SQLAlchemyError, Exception):
         app.add_exception_handler(kind, handle)
 
 
@@ -82,6 +75,8 @@ def as_problem(error: Exception) -> Response:
             return problem(404, str(error))
         case Conflict():
             return problem(409, str(error))
+        case TooManyJobs():
+            return problem(429, str(error), headers={"Retry-After": "30"})
         case FileNotFoundError():
             return problem(404, "Its files have been deleted.")
     cause = describe(error)

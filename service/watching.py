@@ -3,7 +3,6 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
@@ -13,9 +12,9 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from genesift.schemas.logs import logging_for
+from genesift.service import probes
 from genesift.service.context import RunningService, Service
 from genesift.service.problems import documented
-from genesift.store.faults import is_disk_full
 from genesift.store.statistics import counts
 
 log = logging.getLogger(__name__)
@@ -26,7 +25,7 @@ _NO_KEY: dict[str, list[str]] = {"security": []}
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 _REQUESTS = Counter("genesift_requests", "Requests answered.", ["method", "route", "status"])
 _SECONDS = Histogram("genesift_request_seconds", "Time to answer.", ["route"])
-_STORED = Gauge("genesift_objects", "Jobs, units and webhooks by state.", ["kind", "state"])
+_STORED = Gauge("genesift_objects", "Jobs, units, webhooks and trash by state.", ["kind", "state"])
 _UNSERVED = Gauge("genesift_unserved_seconds", "How long work has been ready with no worker holding any.")
 
 
@@ -99,14 +98,16 @@ async def health() -> dict[str, str]:
 @router.get(
     "/readyz", openapi_extra=_NO_KEY, responses={503: {"model": Readiness, "description": "A part is down"}}
 )
-def readiness(service: RunningService, response: Response) -> Readiness:
+async def readiness(service: RunningService, response: Response) -> Readiness:
     """Which part is down, if any. Needs no key."""
-    parts = {
-        "database": _tried(service.database.is_current),
-        "storage": _tried(service.files.probe),
-        "broker": _tried(service.dispatcher.pool.probe),
-        "workers": "none is taking work" if lacks_workers(service) else "ok",
-    }
+    parts = await probes.states(
+        {
+            "database": service.database.probe,
+            "storage": service.files.probe,
+            "broker": service.dispatcher.pool.probe,
+        }
+    )
+    parts["workers"] = "none is taking work" if lacks_workers(service) else "ok"
     answer = Readiness(ready=set(parts.values()) == {"ok"}, **parts)
     response.status_code = 200 if answer.ready else 503
     return answer
@@ -122,12 +123,5 @@ def metrics(service: RunningService) -> Response:
 
 
 def lacks_workers(service: Service) -> bool:
+    """Whether work has been ready for longer than a lease, with no worker holding any."""
     return service.dispatcher.unserved_seconds > service.settings.lease_seconds
-
-
-def _tried(probe: Callable[[], object]) -> str:
-    try:
-        probe()
-    except Exception as error:  # Its words could hold an address or a password.
-        return "the disk is full" if is_disk_full(error) else f"not answering ({type(error).__name__})"
-    return "ok"

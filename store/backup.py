@@ -3,12 +3,15 @@
 import json
 import shutil
 import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sqlalchemy import Connection, MetaData, Table, insert, select
+from sqlalchemy.exc import DataError, IntegrityError
 
-from genesift.schemas.jobs import ACTIVE_STATES
 from genesift.store import queue
 from genesift.store.database import Database
 from genesift.store.files import FileStore, dataset_folder, job_folder, model_file
@@ -17,90 +20,154 @@ from genesift.store.tables import datasets, jobs, metadata, models
 _MANIFEST = "backup.json"
 # A job that was under way starts again, and gives the same result.
 _NOT_SAVED = ("units", "trash")
-_TRIES, _ROWS_AT_ONCE = 5, 200
+_MOST_SNAPSHOTS = 20
+_ROWS_AT_ONCE = 200
+# What zipfile raises for a damaged archive. A wrong bit can also make it look encrypted, or of a new kind.
+_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+# What a whole zip gives if its manifest or rows are not those of a backup.
+_DAMAGED_CONTENT = (KeyError, TypeError, ValueError, DataError, IntegrityError)
 
 
 class BackupError(Exception):
-    pass
+    """A backup cannot be restored. The message says why."""
 
 
-def back_up(database: Database, files: FileStore, target: Path) -> None:
-    """A stored file never changes, so a snapshot is spoiled only by a deletion, and is then taken again."""
+def back_up(database: Database, files: FileStore, target: Path) -> list[str]:
+    """Write a backup to `target`, and list the files that it should hold but that the store has lost."""
     partial = target.with_name(f"{target.name}.partial")
     try:
-        for _ in range(_TRIES):
-            partial.touch(mode=0o600)
-            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                if (missing := _write(database, files, archive)) is None:
-                    break
-        else:
-            raise BackupError(f"The file store lacks {missing}.")
+        partial.touch(mode=0o600)
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            lost = _write(database, files, archive)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+    return lost
 
 
-def _write(database: Database, files: FileStore, archive: zipfile.ZipFile) -> str | None:
-    """A path that was missing, if any."""
-    with database.snapshot() as connection:
-        archive.writestr(_MANIFEST, json.dumps({"revision": database.revision(connection)}))
-        for table in metadata.sorted_tables:
-            if table.name not in _NOT_SAVED:
-                with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as member:
-                    # A parent is older than its children, and must be restored before them.
-                    rows = connection.execution_options(yield_per=_ROWS_AT_ONCE).execute(
-                        select(table).order_by(table.c.get("created_at"))
-                    )
-                    member.writelines(f"{json.dumps(dict(row._mapping))}\n".encode() for row in rows)
-        paths = [
-            *map(dataset_folder, connection.scalars(select(datasets.c.id))),
-            *map(model_file, connection.scalars(select(models.c.id))),
-            *(succeeded := _job_folders(connection)),
-        ]
-    for path in paths:
+def restore(database: Database, files: FileStore, source: Path) -> list[str]:
+    """Fill an empty database and its store from a backup, and list the files that the backup lacks.
+
+    A backup from an earlier version is migrated. One that is refused leaves the database empty.
+    """
+    with _open_whole(source) as archive, database.maintaining() as connection:
+        if database.revision(connection):
+            raise BackupError("The database is in use already. Restore into a new data folder or database.")
         try:
-            for name in files.kept_under(path):
+            manifest = json.loads(archive.read(_MANIFEST))
+            database.upgrade(connection, manifest["revision"])
+            _load_tables(connection, archive)
+        except _DAMAGED_CONTENT as error:
+            raise BackupError(f"{source} is damaged: its tables cannot be read.") from error
+        database.upgrade(connection, "head")
+        queue.restart_jobs(connection)
+        _load_files(files, archive, _stored_paths(connection))
+    return list(manifest.get("lost", []))
+
+
+def _write(database: Database, files: FileStore, archive: zipfile.ZipFile) -> list[str]:
+    """Copy the files first and the tables last.
+
+    A stored file never changes, so what has been copied stays good. A snapshot then needs only the files
+    of the newest objects, and is taken again only if one of those is deleted before it has been copied.
+    """
+    missing_by_path = _copy(files, archive, _paths_now(database))
+    snapshots_left = _MOST_SNAPSHOTS
+    while True:
+        snapshots_left -= 1
+        with database.snapshot() as connection:
+            paths = _stored_paths(connection)
+            new_paths = paths - missing_by_path.keys()
+            missing_by_path |= _copy(files, archive, new_paths)
+            if snapshots_left and not new_paths <= _paths_now(database):
+                continue
+            lost = sorted(name for path in paths for name in missing_by_path[path])
+            archive.writestr(_MANIFEST, json.dumps({"revision": database.revision(connection), "lost": lost}))
+            _write_tables(connection, archive)
+            return lost
+
+
+def _copy(files: FileStore, archive: zipfile.ZipFile, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Copy each path's files, and give for each path those that were not there."""
+    missing_by_path: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        missing_by_path[path] = []
+        for name in files.kept_under(path):
+            try:
                 with (
                     files.reading(name) as source,
                     archive.open(f"files/{name}", "w", force_zip64=True) as member,
                 ):
                     shutil.copyfileobj(source, member, 1 << 20)
-        except FileNotFoundError:
-            return path
-    # A job need have no files, so only its row shows that it was deleted meanwhile.
+            except FileNotFoundError:
+                missing_by_path[path].append(name)
+    return missing_by_path
+
+
+def _write_tables(connection: Connection, archive: zipfile.ZipFile) -> None:
+    for table in metadata.sorted_tables:
+        if table.name in _NOT_SAVED:
+            continue
+        # A parent is older than its children, and must be restored before them.
+        query = select(table).order_by(table.c.get("created_at"))
+        rows = connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE))
+        with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as member:
+            member.writelines(f"{json.dumps(dict(row._mapping))}\n".encode() for row in rows)
+
+
+def _stored_paths(connection: Connection) -> set[str]:
+    """The folder or file of every object that keeps one."""
+    return {
+        *map(dataset_folder, connection.scalars(select(datasets.c.id))),
+        *map(model_file, connection.scalars(select(models.c.id))),
+        *map(job_folder, connection.scalars(select(jobs.c.id).filter_by(state="succeeded"))),
+    }
+
+
+def _paths_now(database: Database) -> set[str]:
     with database.reading() as connection:
-        return next(iter(succeeded - _job_folders(connection)), None)
+        return _stored_paths(connection)
 
 
-def _job_folders(connection: Connection) -> set[str]:
-    return set(map(job_folder, connection.scalars(select(jobs.c.id).filter_by(state="succeeded"))))
-
-
-def restore(database: Database, files: FileStore, source: Path) -> None:
-    """Into a database that holds nothing. A backup from an earlier version is migrated."""
-    with zipfile.ZipFile(source) as archive, database.maintaining() as connection:
+@contextmanager
+def _open_whole(source: Path) -> Iterator[zipfile.ZipFile]:
+    """Read the archive through once, so that a damaged one is refused before anything is written."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            is_whole = archive.testzip() is None
+    except _DAMAGED_ZIP:
+        is_whole = False
+    if not is_whole:
+        raise BackupError(f"{source} is damaged, cut short or no zip file.")
+    with zipfile.ZipFile(source) as archive:
         if _MANIFEST not in archive.namelist():
             raise BackupError(f"{source} is no backup of genesift.")
-        if database.revision(connection):
-            raise BackupError("The database is in use already. Restore into a new data folder or database.")
-        database.upgrade(connection, json.loads(archive.read(_MANIFEST))["revision"])
-        (then := MetaData()).reflect(connection)
-        for table in then.sorted_tables:
-            if f"tables/{table.name}.jsonl" in archive.namelist():
-                _load(connection, archive, table)
-        database.upgrade(connection, "head")
-        for job_id in connection.scalars(select(jobs.c.id).where(jobs.c.state.in_(ACTIVE_STATES))).all():
-            queue.add_advance(connection, job_id)
-        files.create()
         for name in archive.namelist():
-            if name.startswith("files/"):
-                if ".." in name.split("/"):
-                    raise BackupError(f"The backup holds a path that genesift never writes: {name!r}.")
-                with archive.open(name) as member, files.writing(name.removeprefix("files/")) as file:
-                    shutil.copyfileobj(member, file, 1 << 20)
+            if ".." in name.split("/"):
+                raise BackupError(f"The backup holds a path that genesift never writes: {name!r}.")
+        yield archive
 
 
-def _load(connection: Connection, archive: zipfile.ZipFile, table: Table) -> None:
+def _load_tables(connection: Connection, archive: zipfile.ZipFile) -> None:
+    """The tables are those of the backup's own version, which need not be ours."""
+    tables_then = MetaData()
+    tables_then.reflect(connection)
+    for table in tables_then.sorted_tables:
+        if table.name not in (*_NOT_SAVED, "alembic_version"):
+            _load_rows(connection, archive, table)
+
+
+def _load_rows(connection: Connection, archive: zipfile.ZipFile, table: Table) -> None:
     with archive.open(f"tables/{table.name}.jsonl") as member:
         while rows := [json.loads(line) for line in islice(member, _ROWS_AT_ONCE)]:
             connection.execute(insert(table), rows)
+
+
+def _load_files(files: FileStore, archive: zipfile.ZipFile, paths: set[str]) -> None:
+    """Leave out the files of objects that were deleted while the backup was made."""
+    files.create()
+    for member_name in archive.namelist():
+        name = member_name.removeprefix("files/")
+        if name in paths or any(str(parent) in paths for parent in PurePosixPath(name).parents):
+            with archive.open(member_name) as member, files.writing(name) as file:
+                shutil.copyfileobj(member, file, 1 << 20)

@@ -27,8 +27,13 @@ class Doomed:
     predictions: Sequence[str] = ()
 
 
-def delete(connection: Connection, project_id: str, key_id: str | None, doomed: Doomed, force: bool) -> None:
-    """Each level is locked before the next is looked up, so nothing can be added beneath it meanwhile."""
+def delete(
+    connection: Connection, project_id: str, key_id: str | None, doomed: Doomed, force: bool
+) -> list[str]:
+    """Delete the objects' rows and those derived from them, and list the paths that are now trash.
+
+    Each level is locked before the next is looked up, so nothing can be added beneath it meanwhile.
+    """
 
     def ids(table: Table, *links: tuple[str, Sequence[str]]) -> list[str]:
         queries = (
@@ -69,9 +74,11 @@ def delete(connection: Connection, project_id: str, key_id: str | None, doomed: 
         for condition in _among(table, column, keys):
             connection.execute(delete_from(table).where(condition))
     paths = [*map(dataset_folder, data), *map(job_folder, runs), *map(model_file, fits)]
-    trash.discard(connection, [*paths, *map(models_folder, unfinished)])
+    paths += map(models_folder, unfinished)
+    trash.discard(connection, paths)
     if everything:
         log(connection, project_id, key_id, "delete", everything)
+    return paths
 
 
 def age_out(database: Database, days: float) -> None:

@@ -10,6 +10,8 @@ LOCK_SECONDS = 15
 STATEMENT_SECONDS = 60
 # In place of the three above, for a migration, a backup or a restore.
 MAINTENANCE_SECONDS = 6 * 3600
+# For all the probes of /readyz together.
+PROBE_SECONDS = 5
 
 _S3_CALL_SECONDS = 20
 _S3_SLOWEST_BYTES_PER_SECOND = 250_000

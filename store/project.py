@@ -1,6 +1,6 @@
 """One project's objects. Every request's queries go through here."""
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Connection, func, select, update
 
 from genesift.schemas.datasets import DatasetInfo, Naming, Reading
 from genesift.schemas.jobs import ACTIVE_STATES, JobInfo
@@ -25,6 +25,10 @@ from genesift.store.tables import (
 )
 
 
+class TooManyJobs(Exception):
+    """The project has as many jobs that have not ended as it may."""
+
+
 class Project(Scope):
     def add_dataset(
         self, dataset_id: str, naming: Naming, reading: Reading, parent_id: str | None = None
@@ -43,14 +47,18 @@ class Project(Scope):
         return self._page(select(datasets), datasets, paging, _dataset_info)
 
     def add_job(self, spec: JobSpec) -> JobInfo:
-        job_id, own = (
-            new_id("job"),
-            spec.model_dump(include={"dataset_id", "test_dataset_id", "external_id", "tags"}),
-        )
-        with self._adding(
-            jobs, "run", {"id": job_id, "spec": spec.model_dump(), "state": "queued", **own}
-        ) as connection:
-            queue.add_advance(connection, job_id)
+        """Queue a job. Raises `TooManyJobs` if the project has no room for it."""
+        job_id = new_id("job")
+        row = spec.model_dump(include={"dataset_id", "test_dataset_id", "external_id", "tags"})
+        row |= {"id": job_id, "spec": spec.model_dump(), "state": "queued"}
+        own_project = select(projects.c.id).filter_by(id=self.caller.project_id)
+        limit = self.database.settings.max_active_jobs
+        with self._adding(jobs, "run", row) as connection:
+            queue.add_advance(connection, self.caller.project_id, job_id)
+            # Submissions count one after the other, so that each sees those before it.
+            connection.execute(own_project.with_for_update(key_share=True))
+            if self._count_active_jobs(connection) > limit:
+                raise TooManyJobs(f"The project is at its limit of {limit:,} jobs that have not ended.")
         return self.job(job_id)
 
     def job(self, job_id: str) -> JobInfo:
@@ -60,11 +68,13 @@ class Project(Scope):
         return self._page(queue.JOBS, jobs, paging, queue.job_info)
 
     def count_active_jobs(self) -> int:
-        query = select(func.count()).where(
-            jobs.c.project_id == self.caller.project_id, jobs.c.state.in_(ACTIVE_STATES)
-        )
+        """Count the project's jobs that have not ended."""
         with self.database.reading() as connection:
-            return connection.execute(query).scalar_one()
+            return self._count_active_jobs(connection)
+
+    def _count_active_jobs(self, connection: Connection) -> int:
+        is_active = (jobs.c.project_id == self.caller.project_id) & jobs.c.state.in_(ACTIVE_STATES)
+        return connection.execute(select(func.count()).where(is_active)).scalar_one()
 
     def cancel_job(self, job_id: str) -> JobInfo:
         """A job that has ended stays as it is."""
@@ -116,10 +126,10 @@ class Project(Scope):
         )
         return self._page(query, predictions, paging, lambda row: PredictionInfo.model_validate(row._mapping))
 
-    def delete(self, doomed: deletion.Doomed, force: bool) -> None:
-        """Of objects that are known to be this project's."""
+    def delete(self, doomed: deletion.Doomed, force: bool) -> list[str]:
+        """Delete objects that are known to be this project's, and list the paths that are now trash."""
         with self.database.writing() as connection:
-            deletion.delete(connection, self.caller.project_id, self.caller.key_id, doomed, force)
+            return deletion.delete(connection, self.caller.project_id, self.caller.key_id, doomed, force)
 
     def audit_log(self, paging: Paging) -> Page[AuditEntry]:
         return self._page(

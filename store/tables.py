@@ -47,6 +47,10 @@ projects = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("webhook_secret", Text, nullable=False),
+    # See turns.py: the project's next turn, its last, and the latest that was served among its units.
+    Column("turn", Double, nullable=False, server_default="0"),
+    Column("served_turn", Double, nullable=False, server_default="0"),
+    Column("served_unit_turn", Double, nullable=False, server_default="0"),
 )
 
 api_keys = _owned(
@@ -96,12 +100,14 @@ units = Table(
     metadata,
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("job_id", Text, ForeignKey("jobs.id"), nullable=False),
+    _owner(),
     # Null for the unit that plans the job's next stage or assembles its result.
     Column("task", JSON(none_as_null=True)),
     # open, done or failed.
     Column("state", Text, nullable=False),
-    # Estimated seconds of the job's work before this unit. The lowest runs first, so no job starves.
+    # Of a project's units, that with the lowest turn runs first. The job's next turn is `seconds` later.
     Column("turn", Double, nullable=False),
+    Column("seconds", Double, nullable=False),
     # The unit's part of the job's progress, and how much of the unit is done.
     Column("share", Double, nullable=False),
     Column("progress", Double, nullable=False),
@@ -113,7 +119,9 @@ units = Table(
     Column("leased_until", Double, nullable=False),
     Column("output", JSON(none_as_null=True)),
     Column("error", Text),
-    Index("units_by_turn", "state", "turn", "id"),
+    # The transient fault for which the unit was last put off.
+    Column("waiting", Text),
+    Index("units_by_turn", "state", "project_id", "turn", "id"),
     Index("units_by_job", "job_id", "state"),
     # Else SQLite reuses ids, and a worker that lost a deleted unit could commit to a new one.
     sqlite_autoincrement=True,
@@ -137,6 +145,7 @@ predictions = _owned(
     "predictions",
     Column("model_id", Text, ForeignKey("models.id"), nullable=False, index=True),
     Column("dataset_id", Text, ForeignKey("datasets.id"), index=True),
+    Column("external_id", Text, index=True),
     Column("model_hash", Text, nullable=False),
     Column("input_hash", Text, nullable=False),
     Column("body", Text, nullable=False),
@@ -176,4 +185,5 @@ trash = Table(
     Column("id", Text, primary_key=True),
     Column("path", Text, nullable=False, index=True),
     Column("due_at", Double, nullable=False, index=True),
+    Column("failures", Integer, nullable=False, server_default="0"),
 )

@@ -4,10 +4,9 @@ from functools import partial
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import create_engine
 from threadpoolctl import threadpool_limits
 
-from tests.support.processes import Deployment, Postgres, Redis
+from tests.support.processes import Deployment, Postgres, Redis, new_database
 from tests.support.s3 import FaultyProxy, SeaweedFS, variables_for
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -35,12 +34,7 @@ def postgres_server():
 
 @pytest.fixture
 def postgres_url(postgres_server):
-    name = f"test_{secrets.token_hex(6)}"
-    engine = create_engine(f"{postgres_server}/postgres", isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-    engine.dispose()
-    return f"{postgres_server}/{name}"
+    return new_database(postgres_server)
 
 
 @pytest.fixture
@@ -58,13 +52,16 @@ def s3_server(tmp_path_factory):
 
 
 @pytest.fixture
-def s3(s3_server, monkeypatch):
+def s3(s3_server, monkeypatch, tmp_path):
     """A proxy through which this test's processes reach S3. `url` names an empty folder there."""
     with closing(FaultyProxy(s3_server.port)) as proxy:
         for name, value in variables_for(proxy.server_port).items():
             monkeypatch.setenv(name, value)
+        # The developer's own credentials must not stand in for those that a test takes away.
+        for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
+            monkeypatch.setenv(name, str(tmp_path / "absent"))
         proxy.url = f"s3://lab/{secrets.token_hex(6)}"
-        proxy.keys = partial(s3_server.keys, proxy.url)
+        proxy.stored = partial(s3_server.stored, proxy.url)
         yield proxy
 
 

@@ -1,25 +1,28 @@
-"""Celery workers. A message only wakes a worker and holds no state, so it may be lost or repeated."""
+"""Wake Celery's workers. A message holds no state, so it may be lost or repeated."""
 
-import multiprocessing
-from collections.abc import Callable
+import os
 from contextlib import suppress
-from functools import cache
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from celery import Celery, signals
-from threadpoolctl import threadpool_limits
+from celery import Celery
 
-from genesift.schemas.logs import log_as_json
 from genesift.schemas.settings import Settings
-from genesift.schemas.startup import importing
+from genesift.store.limits import CONNECT_SECONDS
 
-_QUEUE, _TASK = "genesift", "genesift.wake"
+WAKE_TASK = "genesift.wake"
+_QUEUE = "genesift"
 # No more are ever queued, so they do not pile up while the workers are busy or away.
 _WAITING_WAKE_UPS = 4
+_TLS_CHECKS = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
 
 
 def celery_app(settings: Settings) -> Celery:
+    """Give the Celery application for the settings' broker, whatever else the environment names."""
     assert settings.broker_url is not None
-    app = Celery("genesift", broker=settings.broker_url.get_secret_value())
+    # These are meant for some other program. Celery would put them before any configuration of ours.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("genesift", broker=_with_tls_checks(settings.broker_url.get_secret_value()), fixups=[])
     app.conf.update(
         task_default_queue=_QUEUE,
         task_ignore_result=True,
@@ -32,37 +35,26 @@ def celery_app(settings: Settings) -> Celery:
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"socket_connect_timeout": 5, "socket_timeout": 5},
+        broker_transport_options={
+            "socket_connect_timeout": CONNECT_SECONDS,
+            "socket_timeout": CONNECT_SECONDS,
+        },
     )
     return app
 
 
-def run_worker(settings: Settings, processes: int) -> None:
-    # Before the fork, so that a new child starts at once.
-    with importing():
-        from genesift.workers.runner import Runner
-        from genesift.workers.warming import warming
-
-    with threadpool_limits(1):
-        list(warming())
-
-    # Made in the child, since a database connection must not cross a fork.
-    runner: Callable[[], Runner] = cache(lambda: Runner(settings, lambda: bool(is_stopping.value)))
-    # Celery waits for a task to end, and ours would drain the whole queue.
-    is_stopping = multiprocessing.RawValue("b", False)
-    signals.worker_shutting_down.connect(lambda **_: setattr(is_stopping, "value", True), weak=False)
-    signals.setup_logging.connect(lambda **_: log_as_json(settings.log_level), weak=False)
-
-    def wake() -> None:
-        runner().drain()
-
-    app = celery_app(settings)
-    app.task(name=_TASK)(wake)
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-    app.worker_main(["--quiet", "worker", "--pool=prefork", f"--concurrency={processes}", *quiet])
+def _with_tls_checks(url: str) -> str:
+    """Unless the URL says otherwise, Celery accepts any certificate for `rediss://`."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = _TLS_CHECKS | dict(parse_qsl(parts.query))
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 class CeleryPool:
+    """A `Pool` of the workers that listen to the broker."""
+
     def __init__(self, settings: Settings) -> None:
         self._app = celery_app(settings)
         self._connection = self._app.connection_for_write()
@@ -71,11 +63,14 @@ class CeleryPool:
         try:
             self._connection.ensure_connection(max_retries=0)
             for _ in range(_WAITING_WAKE_UPS - self._waiting()):
-                self._app.send_task(_TASK, connection=self._connection, retry=False)
+                self._app.send_task(WAKE_TASK, connection=self._connection, retry=False)
         except Exception:
             self._connection.collect()
             self._connection = self._connection.clone()
             raise
+
+    def end_frozen_workers(self) -> None:
+        """They may be on other hosts. PostgreSQL takes their locks from them instead."""
 
     def probe(self) -> None:
         with self._app.connection_for_write() as connection:

@@ -6,23 +6,35 @@ import time
 from typing import Protocol, Self
 
 from genesift.schemas.settings import Settings
+from genesift.store.faults import describe
 from genesift.store.queue import Queue
 from genesift.workers.local_pool import LocalPool
 
 log = logging.getLogger(__name__)
 
-_BUSY_SECONDS, _IDLE_SECONDS = 0.05, 1.0
+_BUSY_SECONDS = 0.05
+_IDLE_SECONDS = 1.0
+_PARTING_SECONDS = 2
 
 
 class Pool(Protocol):
-    def wake(self) -> None: ...
+    """Workers of either kind."""
 
-    def probe(self) -> None: ...
+    def wake(self) -> None:
+        """Tell the workers that a unit is ready."""
 
-    def close(self) -> None: ...
+    def end_frozen_workers(self) -> None:
+        """End the workers that have been stopped for too long, if the pool can see them."""
+
+    def probe(self) -> None:
+        """Raise unless the workers can be told."""
+
+    def close(self) -> None:
+        """Let go of the workers."""
 
 
 def open_pool(settings: Settings, local_workers: int) -> Pool:
+    """Connect to the broker if there is one, and else start this many local workers."""
     if settings.broker_url is None:
         return LocalPool(settings, local_workers)
     from genesift.workers.celery_pool import CeleryPool  # Celery is an extra.
@@ -31,9 +43,12 @@ def open_pool(settings: Settings, local_workers: int) -> Pool:
 
 
 class Dispatcher:
+    """While its block lasts, wakes workers for ready units and frees what frozen workers hold."""
+
     def __init__(self, queue: Queue, pool: Pool) -> None:
         self._queue, self.pool = queue, pool
         self._last_served = time.monotonic()
+        self._next_stall_check = 0.0
         self._nudged, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
 
@@ -44,7 +59,7 @@ class Dispatcher:
     def __exit__(self, *_: object) -> None:
         self._closing = True
         self.nudge()
-        self._thread.join()
+        self._thread.join(_PARTING_SECONDS)
         self.pool.close()
 
     def nudge(self) -> None:
@@ -61,14 +76,23 @@ class Dispatcher:
         while not self._closing:
             self._nudged.clear()
             try:
+                self._end_stalls()
                 backlog = self._queue.backlog()
                 if backlog.has_leased or not backlog.has_ready:
                     self._last_served = time.monotonic()
-                if backlog.has_ready:
+                if backlog.has_ready and not self._closing:
                     self.pool.wake()
                 pause, failing = _BUSY_SECONDS if backlog.has_open else _IDLE_SECONDS, False
             except Exception as error:
                 if not failing:
-                    log.warning("Cannot wake the workers, and will keep trying: %s", type(error).__name__)
+                    cause = describe(error) or type(error).__name__
+                    log.warning("Cannot wake the workers, and will keep trying: %s", cause)
                 pause, failing = _IDLE_SECONDS, True
             self._nudged.wait(pause)
+
+    def _end_stalls(self) -> None:
+        if time.monotonic() >= self._next_stall_check:
+            self._next_stall_check = time.monotonic() + _IDLE_SECONDS
+            # The pool comes first, since a frozen worker can keep even readers out of SQLite.
+            self.pool.end_frozen_workers()
+            self._queue.end_stalled_writers()

@@ -26,6 +26,8 @@ Done = TypeVar("Done")
 
 
 class Lease:
+    """While its block lasts, keeps a claim alive and holds the unit to its time and memory limits."""
+
     def __init__(
         self,
         queue: Queue,
@@ -49,12 +51,13 @@ class Lease:
         self._thread.join()
 
     def report(self, progress: float) -> None:
+        """Note how much of the unit is done, from 0 to 1. Raises `LeaseLost` if it should stop."""
         if self._lost:
             raise LeaseLost
         self._progress = min(progress, 1.0)
 
     def patiently(self, work: Callable[[], Done]) -> Done:
-        """Try again, for as long as the lease holds, while a disk is full or a server is away."""
+        """Run a commit, and try it again after a transient fault for as long as the lease holds."""
         has_waited = False
         while True:
             try:

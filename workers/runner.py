@@ -1,9 +1,11 @@
 """Claim a unit, compute it and commit it. Local and Celery workers both run this and nothing else."""
 
 import logging
+import time
 from collections.abc import Callable
 from functools import partial
 
+from sqlalchemy.exc import SQLAlchemyError
 from threadpoolctl import threadpool_limits
 
 from genesift.algorithms import progress
@@ -13,7 +15,7 @@ from genesift.schemas.settings import Settings
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import printable
 from genesift.store.database import Database, NewerData
-from genesift.store.faults import DATABASE_DOWN, describe
+from genesift.store.faults import describe, is_transient
 from genesift.store.files import FileStore
 from genesift.store.queue import Claim, LeaseLost, Queue
 from genesift.workers.assembly import assemble
@@ -28,14 +30,20 @@ log = logging.getLogger(__name__)
 # A recorded failure will most likely come again. A lost lease is more often a restart than the unit's fault.
 TRIES_AFTER_FAILURE = 2
 _KEPT_STUDIES, _KEPT_BYTES = 8, 1 << 29
+# After a fault of the database or the store, for which both the unit and its worker rest.
+_PAUSE_SECONDS = 1.0
 
 
 class Runner:
+    """One worker process's loop. `is_stopping` says whether it should hand its unit back and end."""
+
     def __init__(self, settings: Settings, is_stopping: Callable[[], bool]) -> None:
         self._settings, self._files, self._is_stopping = settings, FileStore(settings), is_stopping
         self._database = Database(settings)
         self._queue = Queue(self._database, settings.lease_seconds)
         self._studies: dict[str, Study] = {}
+        self._resting_until = 0.0
+        self._last_fault: str | None = None
 
     def drain(self) -> None:
         """Run units until none is ready, or the worker is told to stop."""
@@ -45,13 +53,13 @@ class Runner:
                 with threadpool_limits(1):
                     while not self._is_stopping() and self.run_next():
                         pass
-        except DATABASE_DOWN as error:
-            log.warning("The database is not answering: %s", type(error).__name__)
-        except NewerData as error:
-            log.error("%s", error)
+        except (SQLAlchemyError, NewerData) as error:
+            self._note_fault(error)
+            time.sleep(_PAUSE_SECONDS)
 
     def run_next(self) -> bool:
         """Whether there was a unit to run."""
+        time.sleep(max(0, self._resting_until - time.monotonic()))
         claim = self._queue.claim()
         if claim is None:
             return False
@@ -80,15 +88,34 @@ class Runner:
                 progress.listening(lease.report),
             ):
                 # Apart, so that what was computed waits for the database and is not computed again.
-                commit = lease.patiently(
-                    partial(self._advance if claim.task is None else self._compute, claim)
-                )
+                commit = self._work_on(claim)
                 lease.patiently(commit)
         except LeaseLost:
             raise
         except Exception as error:
             self._record_failure(claim, _cause(error))
             log.exception("Unit %s failed.", claim.id)
+
+    def _work_on(self, claim: Claim) -> Callable[[], None]:
+        """Do a unit's work, and give the call that commits it."""
+        try:
+            commit = self._advance(claim) if claim.task is None else self._compute(claim)
+        except Exception as error:
+            if not is_transient(error):
+                raise
+            # The fault may be this host's alone, so the unit goes back for any worker to take.
+            self._note_fault(error)
+            self._resting_until = time.monotonic() + _PAUSE_SECONDS
+            return partial(self._queue.postpone, claim, _cause(error), _PAUSE_SECONDS)
+        self._last_fault = None
+        return commit
+
+    def _note_fault(self, error: Exception) -> None:
+        """Log a fault of the database or the store once, and not at every try."""
+        cause = _cause(error)
+        if cause != self._last_fault:
+            log.log(logging.WARNING if is_transient(error) else logging.ERROR, "Work is held up. %s", cause)
+        self._last_fault = cause
 
     def _compute(self, claim: Claim) -> Callable[[], None]:
         task, lost_causes = (
@@ -149,7 +176,7 @@ class Runner:
 def _cause(error: Exception) -> str:
     """For the job's owner, so with no path of the server."""
     if isinstance(error, FileNotFoundError):
-        return "A data set or an earlier job that it needs has been deleted."
+        return "A data set or an earlier job that it needs has been deleted, or its files are lost."
     if cause := describe(error):
         return cause
     return printable(f"{type(error).__name__}: {getattr(error, 'strerror', None) or error}")

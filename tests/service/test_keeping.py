@@ -3,6 +3,8 @@
 import shutil
 import sqlite3
 import subprocess
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pandas as pd
@@ -120,6 +122,32 @@ def test_what_an_earlier_version_stored_opens_whole(tmp_path, fixture):
             pd.testing.assert_frame_equal(calls.table()[list(expected)], expected)
         assert "better than chance" in job.report()
         assert dataset.run("anova-lda", validation=ONCE).wait(progress=False).complete
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
+@pytest.mark.parametrize("source", ["database", "backup"])
+def test_jobs_that_an_earlier_version_left_under_way_end_as_new_ones_do(tmp_path, fixture, source, request):
+    if source == "database":
+        shutil.copytree(fixture / "under_way/data", tmp_path / "data")
+        deployment = Deployment(tmp_path)
+    else:
+        deployment = Deployment(tmp_path, database_url=request.getfixturevalue("postgres_url"))
+        deployment.command("restore", fixture / "under_way/backup.zip")
+    with deployment:
+        queued, running, ended = deployment.client.jobs()
+        assert ended.result().complete
+        assert deployment.client.model(ended.result().recommendation.model_id).info.genes
+        expected = deployment.client.dataset(running.info.dataset_id).run(validation=ONCE, permutations=60)
+        for job in (queued, running):
+            assert comparable(job.wait(progress=False)) == comparable(expected.wait(progress=False))
+
+
+def test_submissions_at_one_moment_keep_to_the_limit_on_jobs(tmp_path, mode):
+    with Deployment(tmp_path, workers=1, max_active_jobs=2, **mode) as deployment:
+        spec = {"dataset_id": deployment.upload(expression_frame()).id, "pipelines": [{"steps": ENDLESS}]}
+        with ThreadPoolExecutor(16) as threads:
+            replies = threads.map(lambda _: deployment.http.post("/v1/jobs", json=spec), range(16))
+        assert Counter(reply.status_code for reply in replies) == {202: 2, 429: 14}
 
 
 def test_data_from_a_newer_version_is_refused(tmp_path):

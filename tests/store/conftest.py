@@ -36,5 +36,8 @@ def project(new_project):
 
 @pytest.fixture
 def new_job(project):
-    dataset = project.add_dataset(new_id("data"), Naming(name="any"), Reading(**EXAMPLES["DatasetInfo"][0]))
-    return lambda: project.add_job(JobSpec(dataset_id=dataset.id))
+    def new_job(owner=project):
+        dataset = owner.add_dataset(new_id("data"), Naming(name="any"), Reading(**EXAMPLES["DatasetInfo"][0]))
+        return owner.add_job(JobSpec(dataset_id=dataset.id))
+
+    return new_job

@@ -59,11 +59,9 @@ def test_an_s3_server_that_is_not_there_is_waited_for(open_s3, monkeypatch):
     assert reply_to(open_s3().probe)[0] == 503
 
 
-def test_missing_credentials_are_named_and_not_waited_for(open_s3, monkeypatch, tmp_path):
+def test_missing_credentials_are_named_and_not_waited_for(open_s3, monkeypatch):
     for name in CREDENTIALS:
         monkeypatch.delenv(name)
-    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
-        monkeypatch.setenv(name, str(tmp_path / "absent"))
     status, words = reply_to(open_s3().probe)
     assert status == 500
     assert "no credentials" in words
@@ -76,7 +74,7 @@ def test_a_write_that_fails_publishes_nothing(s3, open_s3, n_bytes):
         file.write(bytes(n_bytes))
         raise MemoryError
     del file
-    assert s3.keys() == []
+    assert s3.stored() == []
 
 
 def test_a_file_of_several_parts_is_read_back_whole(open_s3):

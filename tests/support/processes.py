@@ -1,6 +1,7 @@
 """Real servers and workers, started and stopped by the tests."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -8,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 
 from genesift.client import Client
@@ -79,6 +81,37 @@ def kill_tree(process):
     process.wait()
 
 
+@contextmanager
+def frozen(*processes):
+    """Stopped by SIGSTOP while the block lasts."""
+    try:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+@contextmanager
+def unmounted(folder):
+    """While the block lasts, the folder is as empty as a mount point with nothing on it."""
+    away = folder.rename(folder.with_name(f"{folder.name}-away"))
+    folder.mkdir()
+    try:
+        yield
+    finally:
+        away.replace(folder)  # This fails if anything was written in its place.
+
+
+def run_or_skip(*command):
+    """For a command that needs a privilege, such as the right to mount."""
+    if not shutil.which(command[0]) or subprocess.run(command, capture_output=True).returncode:
+        pytest.skip(f"this user or system cannot run {command[0]}")
+
+
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -91,16 +124,20 @@ def accepts(port):
 
 
 class Redis:
-    """It saves nothing, so a restart loses its queue."""
+    """It saves nothing, so a restart loses its queue. Given a certificate and its key, it speaks only TLS."""
 
-    def __init__(self):
+    def __init__(self, certificate=None, key=None):
         self._program = program("redis-server", apt="redis-server", brew="redis")
         self._port = free_port()
-        self.url = f"redis://127.0.0.1:{self._port}/0"
+        self.url = f"{'rediss' if certificate else 'redis'}://127.0.0.1:{self._port}/0"
+        self._listening = ["--port", str(self._port)]
+        if certificate:
+            self._listening = ["--port", "0", "--tls-port", str(self._port), "--tls-auth-clients", "no"]
+            self._listening += ["--tls-cert-file", certificate, "--tls-key-file", key]
         self.start()
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        options = ["--bind", "127.0.0.1", *self._listening, "--save", ""]
         self._process = psutil.Popen([self._program, *options], stdout=subprocess.DEVNULL)
         wait_until(lambda: accepts(self._port))
 
@@ -133,9 +170,20 @@ class Postgres:
         self._process.send_signal(signal.SIGQUIT)
         self._process.wait()
 
+    def processes(self):
+        return [self._process, *self._process.children()]
+
     def close(self):
         self.stop()
         shutil.rmtree(self._folder)
+
+
+def new_database(server_url, options=""):
+    """The URL of an empty database on a PostgreSQL server."""
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(f"{server_url}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} {options}")
+    return f"{server_url}/{name}"
 
 
 class Deployment:
@@ -167,8 +215,8 @@ class Deployment:
         self.server = self._start("serve", "--port", str(self._port))
         wait_until(self._is_healthy)
 
-    def start_celery(self):
-        self.celery = self._start("worker")
+    def start_celery(self, command=COMMAND):
+        self.celery = self._start("worker", command=command)
 
     def workers(self):
         if self.celery:
@@ -200,9 +248,9 @@ class Deployment:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def _start(self, *arguments):
+    def _start(self, *arguments, command=COMMAND):
         with (self.folder / "log").open("a") as log:
-            command = [*COMMAND, *arguments, "--workers", str(self._workers)]
+            command = [*command, *arguments, "--workers", str(self._workers)]
             return psutil.Popen(command, env=clean_environment(**self.settings), stdout=log, stderr=log)
 
     def _is_healthy(self):

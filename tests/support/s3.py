@@ -53,7 +53,7 @@ class SeaweedFS:
     def stop(self):
         kill_tree(self.process)
 
-    def keys(self, url):
+    def stored(self, url):
         found = self.system.find(url, detail=True)
         return [key for key, entry in found.items() if entry["size"]]
 

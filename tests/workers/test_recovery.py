@@ -6,11 +6,8 @@ from contextlib import closing
 
 import pytest
 from redis import StrictRedis
-from sqlalchemy import func, select
 
 from genesift.client import JobFailed, Unavailable
-from genesift.schemas.settings import Settings
-from genesift.store.database import Database
 from genesift.store.tables import units
 from tests.support.data import expression_frame
 from tests.support.jobs import ENDLESS, ONCE
@@ -20,40 +17,12 @@ from tests.support.processes import (
     comparable,
     is_alive,
     kill_tree,
+    run_or_skip,
     wait_until,
 )
+from tests.workers.support import count_units, held_units, submit, wait_for_progress
 
 pytestmark = pytest.mark.xdist_group("recovery")
-
-
-def submit(deployment):
-    return deployment.upload(expression_frame(sizes=(20, 16, 14), n_genes=250, effect=1)).run(
-        validation={"folds": 5, "repeats": 3}, permutations=30
-    )
-
-
-@pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("undisturbed"), workers=1) as deployment:
-        return comparable(submit(deployment).wait(progress=False))
-
-
-def count_units(deployment, condition):
-    database = Database(Settings(**deployment.settings))
-    with database.reading() as connection:
-        count = connection.scalar(select(func.count()).where(condition(database.now)))
-    database.close()
-    return count
-
-
-def held_units(deployment):
-    return count_units(deployment, lambda now: (units.c.state == "open") & (units.c.leased_until > now))
-
-
-def wait_for_progress(job):
-    before = job.refresh().progress
-    wait_until(lambda: job.refresh().progress > before)
-    assert job.info.state == "running"
 
 
 def test_two_workers_give_the_result_of_one_after_kill_9_of_them_and_of_the_server(
@@ -169,10 +138,7 @@ def test_a_job_with_no_worker_says_so(tmp_path, postgres_url, redis):
 
 def test_a_full_disk_is_a_clear_error_and_work_goes_on_once_there_is_room(tmp_path, mode, undisturbed):
     (disk := tmp_path / "data").mkdir()
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], capture_output=True
-    ).returncode:
-        pytest.skip("a small disk needs the right to mount one")
+    run_or_skip("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk)
     try:
         with Deployment(tmp_path, workers=1, **mode) as deployment:
             job = submit(deployment)
@@ -208,4 +174,4 @@ def test_two_workers_with_no_shared_disk_complete_a_job_through_s3(
         assert deployment.client.model(result.recommendation.model_id).info.genes
         assert not list(tmp_path.glob("*/data/files"))
         deployment.client.dataset(job.info.dataset_id).delete()
-        assert s3.keys() == []
+        assert s3.stored() == []
