@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 from botocore import exceptions as boto  # type: ignore[import-untyped]
 from botocore.parsers import ResponseParserError  # type: ignore[import-untyped]
+from fsspec.asyn import sync_wrapper
 from fsspec.spec import AbstractBufferedFile
 from s3fs import S3FileSystem  # type: ignore[import-untyped]
 
@@ -57,6 +58,10 @@ class _TimedS3(S3FileSystem):  # type: ignore[misc]
     async def _find(self, *arguments: Any, **options: Any) -> Any:
         async with asyncio.timeout(s3_seconds(0)):
             return await super()._find(*arguments, **options)
+
+    # s3fs ties these two to its own coroutines, which would pass ours by.
+    call_s3 = sync_wrapper(_call_s3)
+    find = sync_wrapper(_find)
 
 
 class S3Store(ObjectStore):

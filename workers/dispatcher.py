@@ -46,10 +46,12 @@ class Dispatcher:
     """While its block lasts, wakes workers for ready units and frees what frozen workers hold."""
 
     def __init__(self, queue: Queue, pool: Pool) -> None:
-        self._queue, self.pool = queue, pool
+        self._queue = queue
+        self.pool = pool
         self._last_served = time.monotonic()
         self._next_stall_check = 0.0
-        self._nudged, self._closing = threading.Event(), False
+        self._nudged = threading.Event()
+        self._closing = False
         self._thread = threading.Thread(target=self._run, name="dispatcher", daemon=True)
 
     def __enter__(self) -> Self:
@@ -82,12 +84,14 @@ class Dispatcher:
                     self._last_served = time.monotonic()
                 if backlog.has_ready and not self._closing:
                     self.pool.wake()
-                pause, failing = _BUSY_SECONDS if backlog.has_open else _IDLE_SECONDS, False
+                pause = _BUSY_SECONDS if backlog.has_open else _IDLE_SECONDS
+                failing = False
             except Exception as error:
                 if not failing:
                     cause = describe(error) or type(error).__name__
                     log.warning("Cannot wake the workers, and will keep trying: %s", cause)
-                pause, failing = _IDLE_SECONDS, True
+                pause = _IDLE_SECONDS
+                failing = True
             self._nudged.wait(pause)
 
     def _end_stalls(self) -> None:

@@ -36,8 +36,13 @@ class Lease:
         record_failure: Callable[[str], None],
         is_stopping: Callable[[], bool],
     ) -> None:
-        self._queue, self._claim, self._limits, self._record_failure = queue, claim, limits, record_failure
-        self._progress, self._lost, self._is_stopping = 0.0, False, is_stopping
+        self._queue = queue
+        self._claim = claim
+        self._limits = limits
+        self._record_failure = record_failure
+        self._is_stopping = is_stopping
+        self._progress = 0.0
+        self._lost = False
         self._deadline = time.monotonic() + limits.unit_seconds
         self._ended = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="lease", daemon=True)
@@ -67,7 +72,9 @@ class Lease:
                     raise
                 if not has_waited:
                     log.warning("Unit %s waits. %s", self._claim.id, describe(error))
-            has_waited, self._deadline = True, time.monotonic() + self._limits.unit_seconds
+            has_waited = True
+            # The wait is not the unit's doing, and must not count against its time limit.
+            self._deadline = time.monotonic() + self._limits.unit_seconds
             time.sleep(_PAUSE_SECONDS)
             self.report(self._progress)
 

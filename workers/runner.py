@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 
 # A recorded failure will most likely come again. A lost lease is more often a restart than the unit's fault.
 TRIES_AFTER_FAILURE = 2
-_KEPT_STUDIES, _KEPT_BYTES = 8, 1 << 29
+_KEPT_STUDIES = 8
+_KEPT_BYTES = 1 << 29
 # After a fault of the database or the store, for which both the unit and its worker rest.
 _PAUSE_SECONDS = 1.0
 
@@ -38,7 +39,9 @@ class Runner:
     """One worker process's loop. `is_stopping` says whether it should hand its unit back and end."""
 
     def __init__(self, settings: Settings, is_stopping: Callable[[], bool]) -> None:
-        self._settings, self._files, self._is_stopping = settings, FileStore(settings), is_stopping
+        self._settings = settings
+        self._is_stopping = is_stopping
+        self._files = FileStore(settings)
         self._database = Database(settings)
         self._queue = Queue(self._database, settings.lease_seconds)
         self._studies: dict[str, Study] = {}
@@ -118,16 +121,15 @@ class Runner:
         self._last_fault = cause
 
     def _compute(self, claim: Claim) -> Callable[[], None]:
-        task, lost_causes = (
-            Task(**claim.task or {}),
-            Gathered(self._queue.settled(claim.job_id, ["failed"])).errors,
-        )
+        task = Task(**claim.task or {})
+        lost_causes = Gathered(self._queue.settled(claim.job_id, ["failed"])).errors
         task.pipelines = [index for index in task.pipelines if index not in lost_causes]
         output = run_task(self._study(claim.job_id), task, self._files) if task.pipelines else Output(fits=[])
         return partial(self._queue.complete, claim, output.model_dump(mode="json"))
 
     def _advance(self, claim: Claim) -> Callable[[], None]:
-        study, settled = self._study(claim.job_id), self._queue.settled(claim.job_id)
+        study = self._study(claim.job_id)
+        settled = self._queue.settled(claim.job_id)
         gathered = Gathered(settled)
         if len(gathered.errors) == len(study.pipelines):
             causes = (f"{each.name}: {gathered.errors[index]}" for index, each in enumerate(study.pipelines))

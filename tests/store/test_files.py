@@ -1,6 +1,7 @@
 """What the file store raises for each fault of a real S3 server and a real folder."""
 
 import pickle
+import threading
 from functools import partial
 
 import pytest
@@ -57,6 +58,35 @@ def test_each_answer_of_s3_passes_or_lasts(s3, open_s3, status, code, expected):
 def test_an_s3_server_that_is_not_there_is_waited_for(open_s3, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     assert reply_to(open_s3().probe)[0] == 503
+
+
+@pytest.mark.parametrize("action", ["read", "write", "delete"])
+def test_a_call_that_s3_never_answers_is_given_up(s3, open_s3, monkeypatch, action):
+    files = open_s3()
+    files.save_model(MODEL, b"content")
+    method, call = {
+        "read": ("GET", partial(files.model, MODEL)),
+        "write": ("PUT", partial(files.save_model, MODEL, b"other")),
+        "delete": ("GET", partial(files.delete, "models")),
+    }[action]
+    has_ended = threading.Event()
+    unanswered = []
+
+    def stay_silent(each_method, path, _):
+        if each_method != method:
+            return None
+        unanswered.append(path)
+        has_ended.wait()
+        return error_reply(503, "SlowDown")
+
+    monkeypatch.setattr("genesift.store.limits._S3_CALL_SECONDS", 1)
+    s3.fault = stay_silent
+    try:
+        assert reply_to(call)[0] == 503
+    finally:
+        has_ended.set()
+    # botocore's own limit on silence would have led to further tries.
+    assert len(unanswered) <= 1
 
 
 def test_missing_credentials_are_named_and_not_waited_for(open_s3, monkeypatch):

@@ -30,7 +30,9 @@ class SeaweedFS:
             f"-dir={folder}",
             "-master.volumeSizeLimitMB=16",
             "-master.raftHashicorp",
+            "-master.telemetry=false",
             "-volume.max=100",
+            "-s3.port.iceberg=0",  # Its fixed port would keep a second server from starting.
             *(f"-{name}.port={port}" for name, port in ports.items()),
             *(f"-{name}.port.grpc={free_port()}" for name in ports),
         ]
