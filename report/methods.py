@@ -118,7 +118,7 @@ def methods(result: JobResult) -> tuple[str, list[str]]:
         names = listing((each.column for each in confounders), 20)
         sentences.append(
             "The sample columns were screened against the classes, and for those that went with them "
-            f"({names}) the scores were tested within their levels by a stratified rank test."
+            f"({names}) the scores were tested within their levels by Mantel's stratified test."
         )
     if best.stability:
         sentences.append(

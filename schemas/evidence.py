@@ -39,7 +39,7 @@ class Confounder(BaseModel):
     auc_within: float | None = Field(
         None, description="Likewise. It is 0.5 if the panel only reads the column."
     )
-    p_value: float | None = Field(None, description="Of a one-sided rank test of that AUC.")
+    p_value: float | None = Field(None, description="Of a one-sided test of the scores within levels.")
     is_ruled_out: bool = Field(False, description="Whether the panel is shown to read more than this column.")
 
 

@@ -39,6 +39,11 @@ def group_column(samples: Samples, spec: JobSpec, label: str, rows: Sequence[int
     return _named(samples, "group_column", spec.group_column) if spec.group_column else None
 
 
+def stated_columns(spec: JobSpec) -> list[str]:
+    """Return the columns that the spec calls technical or biological, and that are thus no subjects."""
+    return [*spec.biological_columns, spec.batch_column] if spec.batch_column else spec.biological_columns
+
+
 def check_biological_columns(samples: Samples, spec: JobSpec) -> None:
     for index, name in enumerate(spec.biological_columns):
         if name != OVERALL_LEVEL:

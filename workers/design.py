@@ -96,7 +96,7 @@ def design_study(
     seeks_relatives = spec.group_column is not False
     grouping = known_groups(samples, rows, group_column, reads_barcodes=seeks_relatives)
     if seeks_relatives and profiles:
-        table = samples.table(rows, without=[label_column, *spec.biological_columns])
+        table = samples.table(rows, without=[label_column, *columns.stated_columns(spec)])
         grouping = with_relatives(grouping, table, y, profiles(rows))
     groups = grouping.codes
     splits = Splits(y, groups, spec.validation, spec.seed)

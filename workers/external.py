@@ -21,6 +21,7 @@ from genesift.schemas.results import TestSetSummary
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import listing
 from genesift.workers.cohorts import values_for_model
+from genesift.workers.columns import stated_columns
 from genesift.workers.design import Batches, Design, describe_batches
 from genesift.workers.groups import known_groups, profiles_among, with_relatives
 from genesift.workers.overlap import Side, seen_in_training
@@ -66,7 +67,7 @@ class TestSet:
         samples = test.samples
         label_column, labelled = test_rows(spec, design, samples)
         notes = _unscored(spec, design, samples.columns[label_column], labelled)
-        side, group_columns = _test_side(spec, design, test, label_column, labelled, genes)
+        side = _test_side(spec, design, test, label_column, labelled, genes)
         left_out = seen_in_training(
             _training_side(spec, design, training),
             side,
@@ -82,7 +83,7 @@ class TestSet:
         batch_column = design.batches.summary.column if design.batches else None
         if batch_column in samples.columns and batch_column and len(set(y)) == len(design.classes):
             batches = describe_batches(samples, batch_column, rows, y, groups)
-        table = samples.table(rows, without=[label_column, *group_columns])
+        table = samples.table(rows, without=[label_column, side.subject_column])
         repeated = {samples.ids[row]: training.samples.ids[twin] for row, twin in left_out.items()}
         summary = TestSetSummary(
             content_hash=content_hash,
@@ -132,13 +133,13 @@ def _training_side(spec: JobSpec, design: Design, training: Dataset) -> Side:
 
 def _test_side(
     spec: JobSpec, design: Design, test: Dataset, label_column: str, rows: list[int], genes: list[str]
-) -> tuple[Side, list[str]]:
-    """The test samples, grouped among themselves, and the columns by which they were."""
+) -> Side:
+    """The test samples, grouped among themselves."""
     samples = test.samples
     y = class_codes(design.classes, samples.columns[label_column])[rows]
     if spec.group_column is False:
         groups = known_groups(samples, rows, None, reads_barcodes=False)
-        return Side(test, rows, samples.table(rows), y, groups.codes, None), []
+        return Side(test, rows, samples.table(rows), y, groups.codes, None)
     # The job's group column, however the test set heads it.
     wanted = (design.group_column or "").casefold()
     alike = [name for name in samples.columns if wanted and name.casefold() == wanted]
@@ -146,11 +147,11 @@ def _test_side(
     table = samples.table(rows, without=_no_subjects(spec, label_column, column))
     groups = known_groups(samples, rows, column, reads_barcodes=True)
     groups = with_relatives(groups, table, y, profiles_among([(test, rows)], genes))
-    return Side(test, rows, table, y, groups.codes, column), groups.columns
+    return Side(test, rows, table, y, groups.codes, column)
 
 
 def _no_subjects(spec: JobSpec, label_column: str, subjects: str | None) -> set[str]:
-    return {label_column, *spec.biological_columns} - {subjects}
+    return {label_column, *stated_columns(spec)} - {subjects}
 
 
 def _unscored(spec: JobSpec, design: Design, cells: list[str], scored: list[int]) -> list[str]:

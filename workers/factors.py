@@ -24,7 +24,14 @@ _GENES_FOR_LEVEL = 500
 # Of the cells that hold something. The rest, such as `>90` among ages, are one more level.
 _MOSTLY = 0.9
 _LARGEST_STEP_OF_IDS = 2
-_DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[a-z]{3,9})[-/. ,]+\d{1,4}|[a-z]{3,9}[-. ]\d{1,2},? \d{4}")
+_DATE = re.compile(
+    r"\d{1,4}[-/. ]\d{1,2}[-/. ]\d{1,4}"  # 2020-01-03, 3/1/20
+    r"|\d{1,4}[-/. ]?[a-z]{3,9}[-/. ,]*\d{2,4}"  # 03Jan2020
+    r"|[a-z]{3,9}[-. ]\d{1,2},? \d{4}"  # Jan 3, 2020
+    r"|(19|20)\d\d[01]\d[0-3]\d$"  # 20200103
+)
+# The years 2000 to 2049, as a spreadsheet counts days.
+_SERIAL_DAYS = (36526, 54789)
 
 # A column that we add: it is in no sheet, and is as technical as any batch.
 OVERALL_LEVEL = "overall level"
@@ -47,7 +54,8 @@ def factors_of(table: Samples, spec: JobSpec, y: Integers, groups: Integers) -> 
         is_technical = name in (spec.batch_column, OVERALL_LEVEL) or name in vocabulary.TECHNICAL
         numbers, dates = _numbers(keys), _dates(keys)
         if not is_technical:
-            if _is_follow_up(name, keys, numbers, events) or _is_id(name, numbers, groups):
+            is_id = dates is None and _is_id(name, numbers, groups)
+            if is_id or _is_follow_up(name, keys, numbers, events):
                 continue
             # A grade that only tumours have says nothing of whether a sample is a tumour.
             if len(set(y[keys != ""])) < 2:
@@ -81,7 +89,7 @@ def _levels(keys: np.ndarray, numbers: Floats | None, dates: Floats | None) -> I
     n_levels = levels.max() + 1
     if 2 <= n_levels <= len(keys) / 2:
         yield levels
-    ordered = dates if numbers is None else numbers
+    ordered = numbers if dates is None else dates
     if ordered is not None and n_levels > min(_MOST_CODES, len(keys) / 2):
         yield _spans(ordered)
 
@@ -140,8 +148,10 @@ def _is_id(name: str, numbers: Floats | None, groups: Integers) -> bool:
     with_groups = set(zip(numbers[is_there], groups[is_there], strict=True))
     if len(distinct) < 2 or len(with_groups) > len(distinct) or (distinct % 1).any():
         return False
-    is_headed_as_id = name in vocabulary.ID or name in vocabulary.SUBJECT
-    return is_headed_as_id or bool(np.median(np.diff(distinct)) <= _LARGEST_STEP_OF_IDS)
+    if name in vocabulary.ID or name in vocabulary.SUBJECT:
+        return True
+    could_be_days = _SERIAL_DAYS[0] <= distinct[0] and distinct[-1] <= _SERIAL_DAYS[1]
+    return bool(np.median(np.diff(distinct)) <= _LARGEST_STEP_OF_IDS) and not could_be_days
 
 
 def _matches_classes(keys: np.ndarray, y: Integers) -> bool:

@@ -16,8 +16,8 @@ from genesift.workers import likeness, subjects
 # Equal sets of one class each are no accident once there are this many.
 _DESIGNED_SETS = 10
 _FEWEST_SUBJECTS = 3
-# Guesses that chain together, such as patients and scan days, must not leave a few huge groups.
-_LEAST_SHARE_OF_GROUPS = 0.2
+_MANY_LARGE_SETS = 8
+_MOST_CHAINING = 4
 
 
 @dataclass(frozen=True)
@@ -76,21 +76,25 @@ def with_relatives(
     `table`, `y` and `profiles` have one entry for each grouped sample, and `table` has no column of
     classes. `is_counted` marks the samples whose relatives are sought, by default all.
     """
+    # Two sets that are laid out alike share their well numbers, and no patients.
+    trusts_design = is_counted is None
     if profiles is None:
-        return _by_any_column(groups, table, y, None)
+        return _by_any_column(groups, table, y, None, trusts_design)
     if not groups.columns:
         groups = _by_large_subjects(groups, table, y, profiles)
     directions = likeness.directions_of(profiles)
-    groups = _by_any_column(groups, table, y, directions)
+    groups = _by_any_column(groups, table, y, directions, trusts_design)
     groups = _by_parts_of_ids(groups, table, y, directions)
 
     # Each group stands for its samples, so that known relatives hide no unknown ones.
     members = subjects.sets_of(groups.codes + 1)
     if len(members) < len(profiles):
-        directions = likeness.directions_of(np.array([profiles[rows].mean(axis=0) for rows in members]))
+        profiles = np.array([profiles[rows].mean(axis=0) for rows in members])
+        directions = likeness.directions_of(profiles)
     counted = np.array([is_counted is None or is_counted[rows].any() for rows in members])
     firsts = np.array([rows[0] for rows in members])
-    joined = _guessed(groups, [firsts[each] for each in likeness.isolated_sets(directions, counted)], y)
+    isolated = likeness.isolated_sets(profiles, directions, counted)
+    joined = _guessed(groups, [firsts[each] for each in isolated], y)
     return replace(joined, by_values=True) if joined else groups
 
 
@@ -101,27 +105,32 @@ def _by_large_subjects(groups: Groups, table: Samples, y: Integers, profiles: Si
         # A few large subjects are themselves the leading components, which must not be levelled here.
         directions = likeness.plain_directions_of(profiles)
         are_subjects = len(sets) >= _FEWEST_SUBJECTS and likeness.are_alike(directions, sets, y, groups.codes)
-        if are_subjects and (joined := _guessed(groups, sets, y, least_share=0)):
+        if are_subjects and (joined := _guessed(groups, sets, y)):
             return replace(joined, columns=[name])
     return groups
 
 
-def _by_any_column(groups: Groups, table: Samples, y: Integers, directions: Singles | None) -> Groups:
+def _by_any_column(
+    groups: Groups, table: Samples, y: Integers, directions: Singles | None, trusts_design: bool
+) -> Groups:
     for name in sorted(set(table.columns).difference(groups.columns)):
-        sets = subjects.column_sets(table.columns[name])
-        if not _are_many_and_small(sets, groups):
+        if name in vocabulary.TECHNICAL:
             continue
-        are_alike = directions is not None and likeness.are_alike(directions, sets, y, groups.codes)
-        if (are_alike or _are_designed(sets, y)) and (joined := _guessed(groups, sets, y)):
+        sets = subjects.column_sets(table.columns[name])
+        are_subjects = trusts_design and _are_designed(sets, y)
+        if not are_subjects and directions is not None and _are_many_and_small(sets, groups):
+            are_subjects = likeness.are_alike(directions, sets, y, groups.codes)
+        if are_subjects and (joined := _guessed(groups, sets, y)):
             groups = replace(joined, columns=[*groups.columns, name])
     return groups
 
 
 def _by_parts_of_ids(groups: Groups, table: Samples, y: Integers, directions: Singles) -> Groups:
     for sets in subjects.id_part_sets(table.ids):
-        are_subjects = _are_many_and_small(sets, groups) and likeness.are_alike(
-            directions, sets, y, groups.codes
-        )
+        # Larger sets count too, since no screen for confounders would see them in the ids.
+        are_many = len(sets) >= max([_MANY_LARGE_SETS, *map(len, sets)])
+        are_plausible = are_many or _are_many_and_small(sets, groups)
+        are_subjects = are_plausible and likeness.are_alike(directions, sets, y, groups.codes)
         if are_subjects and (joined := _guessed(groups, sets, y)):
             groups = replace(joined, by_ids=True)
     return groups
@@ -135,21 +144,23 @@ def _are_many_and_small(sets: list[Integers], groups: Groups) -> bool:
 
 
 def _are_designed(sets: list[Integers], y: Integers) -> bool:
-    are_equal = len({len(members) for members in sets}) == 1
-    return len(sets) >= _DESIGNED_SETS and are_equal and subjects.have_one_class_each(sets, y)
+    are_many = len(sets) >= _DESIGNED_SETS and len(sets[0]) > 1
+    return are_many and subjects.are_equal(sets) and subjects.have_one_class_each(sets, y)
 
 
-def _guessed(
-    groups: Groups, sets: list[Integers], y: Integers, least_share: float = _LEAST_SHARE_OF_GROUPS
-) -> Groups | None:
+def _guessed(groups: Groups, sets: list[Integers], y: Integers) -> Groups | None:
     """The groups with these sets joined, or None if that changes nothing or too much.
 
     A set that would hold a whole class is a rare class, and no subject.
     """
     codes = groups.joined(sets).codes
     whole_classes = [codes[y == label][0] for label in np.unique(y) if np.ptp(codes[y == label]) == 0]
-    joined = groups.joined(members for members in sets if codes[members[0]] not in whole_classes)
-    return joined if least_share * groups.count <= joined.count < groups.count else None
+    sets = [members for members in sets if codes[members[0]] not in whole_classes]
+    joined = groups.joined(sets)
+    # Sets that cut across the groups, as scan days do across patients, chain them into a few huge ones.
+    n_sets_alone = len(y) - sum(len(members) - 1 for members in sets)
+    is_chained = _MOST_CHAINING * joined.count < min(groups.count, n_sets_alone)
+    return joined if joined.count < groups.count and not is_chained else None
 
 
 def _components(sets: Sequence[Integers], n_samples: int) -> Integers:

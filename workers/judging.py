@@ -1,5 +1,6 @@
 """What a job's held-out samples and test set are evidence of, for any one of its models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -18,6 +19,7 @@ from genesift.algorithms.validation.metrics import (
     class_weights,
     measure,
 )
+from genesift.formats.labels import categories
 from genesift.schemas.evidence import Confounder, Verdict
 from genesift.schemas.metrics import Metrics
 from genesift.schemas.models import Threshold
@@ -70,12 +72,11 @@ class Judge:
 
     @cached_property
     def factors(self) -> Factors:
-        """Of the samples that validation holds out, or of all where there is none."""
+        """Of all training samples."""
         study, design = self._study, self._study.design
-        rows = design.splits.tested if design.splits else np.arange(len(design.y))
         columns = study.table.columns | overall_levels(study.data.X, design.y, study.facts.scale)
-        table = study.table.model_copy(update={"columns": columns}).table(rows.tolist())
-        return factors_of(table, study.spec, design.y[rows], design.groups[rows])
+        table = study.table.model_copy(update={"columns": columns})
+        return factors_of(table, study.spec, design.y, design.groups)
 
     def judge(
         self, reduct: Reduct, validated: Validated | None, tested: Tested | None, remarks: list[str]
@@ -113,7 +114,8 @@ class Judge:
     @cached_property
     def _screen(self) -> ConfounderScreen:
         design = self._study.design
-        return ConfounderScreen(self.factors.screened, design.tested_y, design.tested_groups, VALIDATED)
+        factors = [each._replace(levels=each.levels[design.splits.tested]) for each in self.factors.screened]
+        return ConfounderScreen(factors, design.tested_y, design.tested_groups, VALIDATED)
 
     @cached_property
     def _test_screen(self) -> ConfounderScreen:
@@ -156,13 +158,26 @@ class Judge:
             chance=self._chance,
             p_value=p,
         )
-        # A test set that does not record a column may be confounded by it just as training was.
         in_training = in_validation.evidence.confounders if in_validation else self._untested(evidence)
-        unrecorded = [each for each in in_training if each.column not in test.table.columns]
-        confounders = [*self._test_screen.confounders(held_out), *unrecorded]
+        confounders = self._test_confounders(held_out, in_training)
         return _Basis(
             "test_set", tested.calls.metrics, figures, p, replace(evidence, confounders=confounders)
         )
+
+    def _test_confounders(self, held_out: HeldOut, in_training: Sequence[Confounder]) -> list[Confounder]:
+        """A column that training left open stays so, unless the test set's own values rule it out."""
+        still_open = {each.column: each for each in in_training if not each.is_ruled_out}
+        # A few test samples cannot undo what the training samples showed of a grade.
+        settled = {each.column: each for each in in_training if each.is_ruled_out and not each.is_technical}
+        found = {}
+        for each in self._test_screen.confounders(held_out, suspected=still_open):
+            found[each.column] = each if each.is_ruled_out else settled.get(each.column, each)
+        for name, each in still_open.items():
+            # Where all test samples share one value, as from one new lab, their figure is within that level.
+            values = set(categories(self._test.table.columns.get(name, [""])))
+            if name not in found and (len(values) > 1 or values == {None}):
+                found[name] = each
+        return list(found.values())
 
     def _untested(self, evidence: Evidence) -> list[Confounder]:
         """With no validation, nothing can rule out a column that nearly gives the training classes."""
@@ -204,6 +219,8 @@ class Judge:
     def _test_remarks(
         self, tested: Tested, in_validation: _Basis | None, is_decisive: bool, is_basis: bool
     ) -> list[str]:
+        if not self._test.rows:
+            return []
         if tested.held_out is None or tested.calls.metrics is None:
             return ["No test sample could be called."]
         count = len(self._test.y)

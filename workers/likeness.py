@@ -29,6 +29,8 @@ _ROWS_AT_ONCE = 1000
 _SHARE_BY_ISOLATION = {1.0: 0.5, 2.0: 0.25, 4.0: 0.12}
 _FEWEST_SETS = 4
 _LONE_PAIR_ISOLATION = 8.0
+# As a share of the usual squared distance to a nearest neighbour.
+_LONE_PAIR_NEARNESS = 0.75
 # Where most samples plainly have relatives, the others are likely to have some too.
 _FAINT_ISOLATION = 0.25
 
@@ -57,12 +59,13 @@ def profiles_of(values: Floats, scale: Scale) -> Singles | None:
     varying = levelled[:, np.ptp(levelled, axis=0) > 0]
     if varying.shape[1] < _FEWEST_GENES:
         return None
-    return standardized(varying).clip(-_WILD, _WILD).astype(np.float32)
+    return standardized(varying).astype(np.float32)
 
 
 def plain_directions_of(profiles: Singles) -> Singles:
     """Return unit vectors whose products are the samples' correlations."""
-    centred = profiles - profiles.mean(axis=0)
+    tamed = profiles.clip(-_WILD, _WILD)
+    centred = tamed - tamed.mean(axis=0)
     return np.asarray(normalize(centred - centred.mean(axis=1, keepdims=True)))
 
 
@@ -106,7 +109,7 @@ class _Candidate(NamedTuple):
     isolation: float
 
 
-def isolated_sets(directions: Singles, is_counted: Flags) -> list[Integers]:
+def isolated_sets(profiles: Singles, directions: Singles, is_counted: Flags) -> list[Integers]:
     """Return the small sets of samples that stand apart from their own neighbourhood. No label is used.
 
     `is_counted` marks the samples among which relatives must be common for weaker ones to be believed.
@@ -114,9 +117,8 @@ def isolated_sets(directions: Singles, is_counted: Flags) -> list[Integers]:
     n_samples, n_genes = directions.shape
     if n_samples < _FEWEST_SAMPLES_FOR_SETS or n_genes < _FEWEST_GENES_FOR_SETS:
         return []
-    candidates = _mutual_neighbours(directions)
-    found = [members for members, isolation in candidates if isolation >= _LONE_PAIR_ISOLATION]
-    lone_pairs = [members for members in found if len(members) == 2]
+    neighbours, distances = _nearest(directions, min(n_samples, _LARGEST_SET + _NEIGHBOURHOOD + 1))
+    candidates = _mutual_neighbours(neighbours, distances, n_genes)
     for least, share in _SHARE_BY_ISOLATION.items():
         sets = [members for members, isolation in candidates if isolation >= least]
         is_covered = np.isin(np.arange(n_samples), np.concatenate([[], *sets]))
@@ -127,14 +129,21 @@ def isolated_sets(directions: Singles, is_counted: Flags) -> list[Integers]:
             faint = [members for members, isolation in candidates if isolation >= _FAINT_ISOLATION]
             sets += [members for members in faint if not is_covered[members].any()]
         return sets
-    return lone_pairs
+
+    # The two samples of a rare subtype stand apart too, but are no nearer than neighbours usually are.
+    to_nearest = np.square(profiles - profiles[neighbours[:, 1]]).sum(axis=1)
+    is_close = to_nearest <= _LONE_PAIR_NEARNESS * np.median(to_nearest)
+    return [
+        members
+        for members, isolation in candidates
+        if len(members) == 2 and isolation >= _LONE_PAIR_ISOLATION and is_close[members[0]]
+    ]
 
 
-def _mutual_neighbours(directions: Singles) -> list[_Candidate]:
+def _mutual_neighbours(neighbours: Integers, distances: Singles, n_genes: int) -> list[_Candidate]:
     """The sets whose members are all each other's nearest."""
-    neighbours, distances = _nearest(directions, min(len(directions), _LARGEST_SET + _NEIGHBOURHOOD + 1))
     # Tied distances must not make a small gap look wide.
-    least_spread = 0.3 / np.sqrt(directions.shape[1])
+    least_spread = 0.3 / np.sqrt(n_genes)
     candidates = []
     for size in range(2, _LARGEST_SET + 1):
         sets, votes = np.unique(np.sort(neighbours[:, :size]), axis=0, return_counts=True)

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import euclidean_distances, pairwise_distances_argmin_min
 
 from genesift.algorithms.arrays import Integers, sampled_positions, spread
+from genesift.algorithms.models.fingerprints import distinguishing_bits
 from genesift.formats.copies import (
     DISTINCT_VALUES,
     FEATURES_FOR_COPIES,
@@ -18,6 +19,7 @@ from genesift.workers import subjects
 from genesift.workers.groups import Groups, profiles_among, with_relatives
 
 _MOST_GENES, _SAMPLES_FOR_USUAL = 2000, 200
+_TIMES_CHANCE = 5
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def seen_in_training(training: Side, test: Side, genes: list[str], seeks_relativ
     """Return a related training row for each test row that has one."""
     n_training = len(training.rows)
     groups = Groups(np.concatenate([training.groups, test.groups + n_training]))
-    groups = groups.joined(_copies(training, test, genes))
+    groups = groups.joined(_copies(training, test, genes) + _equal_rows(training, test, genes))
     if seeks_relatives:
         groups = _with_relatives_across(groups, training, test, genes)
     first_row = dict(zip(groups.codes[:n_training][::-1].tolist(), training.rows[::-1], strict=True))
@@ -67,6 +69,24 @@ def _stacked(first: Samples, second: Samples) -> Samples:
         for name, cells in table.columns.items():
             columns.setdefault(name.casefold(), [""] * (n_first + len(second.ids)))[places] = cells
     return Samples.model_construct(ids=first.ids + second.ids, columns=columns)
+
+
+def _equal_rows(training: Side, test: Side, genes: list[str]) -> list[Integers]:
+    """Pairs with just the same values, in a table of words or few features, if too many for chance."""
+    if len(genes) >= FEATURES_FOR_COPIES and not training.dataset.features.categories:
+        return []
+    compared = [genes[position] for position in sampled_positions(len(genes), FEATURES_FOR_COPIES)]
+    old, new = (map(tuple, side.dataset.cells(side.table.ids, compared)) for side in (training, test))
+    place_of = {cells: place for place, cells in enumerate(old)}
+    n_training = len(training.rows)
+    pairs = [
+        np.array([place_of[cells], n_training + place])
+        for place, cells in enumerate(new)
+        if cells in place_of
+    ]
+    bits = distinguishing_bits(training.dataset.values_of(training.rows, compared))
+    by_chance = len(test.rows) * n_training * 2**-bits
+    return pairs if len(pairs) >= _TIMES_CHANCE * by_chance else []
 
 
 def _copies(training: Side, test: Side, genes: list[str]) -> list[Integers]:

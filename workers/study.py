@@ -113,7 +113,7 @@ class Study(Outline):
         columns, notes = usable_columns(spec, features, other.features if other else None)
         genes, forced = [features.ids[column] for column in columns], set(forced_genes(spec))
         design = design_study(dataset.samples, spec, lambda rows: profiles_among([(dataset, rows)], genes))
-        unscreened = [design.label_column, *design.grouping.columns]
+        unscreened = [design.label_column, design.group_column]
         table = dataset.samples.table(design.rows.tolist(), without=unscreened)
         test = None
         if other or spec.split_column:

@@ -19,6 +19,8 @@ _BARCODE = re.compile(
 )
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _MOST_WORDS = 8
+# This heading says nothing either way, so only the values can.
+_PATIENT_OR_STAGE = vocabulary.Names("pt")
 
 
 def sets_of(keys: Iterable[Hashable]) -> list[Integers]:
@@ -58,6 +60,10 @@ def are_small(sets: Sequence[Integers]) -> bool:
     return sum(map(len, sets)) <= _FEW_SAMPLES_EACH * len(sets)
 
 
+def are_equal(sets: Sequence[Integers]) -> bool:
+    return len(set(map(len, sets))) == 1
+
+
 def have_one_class_each(sets: Sequence[Integers], y: Integers) -> bool:
     return all(np.ptp(y[members]) == 0 for members in sets)
 
@@ -69,7 +75,7 @@ def subject_column(samples: Samples, rows: Sequence[int], y: Integers, label: st
     """
     n_groups = {}
     for name, cells in samples.columns.items():
-        if name in vocabulary.SUBJECT and name != label:
+        if name in vocabulary.SUBJECT and name not in _PATIENT_OR_STAGE and name != label:
             sets = column_sets(cells[row] for row in rows)
             if len(sets) > 1 and _look_like_subjects(sets, y):
                 n_groups[name] = len(rows) - sum(len(members) - 1 for members in sets)
@@ -77,8 +83,10 @@ def subject_column(samples: Samples, rows: Sequence[int], y: Integers, label: st
 
 
 def _look_like_subjects(sets: Sequence[Integers], y: Integers) -> bool:
-    """Subjects are many, give few samples each, and follow the design. A stage seldom does two of these."""
+    """Subjects give few samples each, or all the same number by design. A stage does neither."""
     class_mixes = {tuple(np.sort(y[members]).tolist()) for members in sets}
     follow_design = len(class_mixes) == 1 or have_one_class_each(sets, y)
-    signs = [len(sets) >= MANY_SUBJECTS, are_small(sets), follow_design]
-    return sum(signs) >= 2
+    are_many = len(sets) >= MANY_SUBJECTS
+    if are_small(sets):
+        return are_many or follow_design
+    return are_many and follow_design and are_equal(sets)

@@ -10,7 +10,7 @@ from scipy.special import softmax
 from genesift.algorithms.arrays import Flags, Floats, Integers
 from genesift.algorithms.models import cohort
 from genesift.algorithms.models.envelope import Envelope
-from genesift.algorithms.models.figures import add_figures
+from genesift.algorithms.models.figures import add_figures, class_codes
 from genesift.algorithms.models.fingerprints import Fingerprints
 from genesift.algorithms.validation.held_out import NO_CALL, HeldOut
 from genesift.schemas.models import ModelFacts
@@ -81,11 +81,8 @@ class Caller:
 
     def calls(self, new: Cohort, scored: Scored) -> Calls:
         """Put the scores in words, with metrics where the samples have labels."""
-        in_training = np.zeros(len(new.ids), dtype=bool)
-        if self.fingerprints:
-            in_training = self.fingerprints.recognise(new.ids, new.values)
         calls = Calls(
-            predictions=self._predictions(new.ids, scored, in_training),
+            predictions=self._predictions(new.ids, scored, self._in_training(new)),
             shift=scored.shift,
             aligned=scored.is_aligned,
             verdict=self.facts.verdict,
@@ -99,6 +96,16 @@ class Caller:
             groups = np.arange(len(new.ids)) if new.groups is None else new.groups
             add_figures(calls, self.facts.classes, new.labels, groups, scored.held_out)
         return calls
+
+    def _in_training(self, new: Cohort) -> Flags:
+        if self.fingerprints is None:
+            return np.zeros(len(new.ids), dtype=bool)
+        is_known = self.fingerprints.recognise(new.ids, new.values)
+        if new.labels is not None and self.fingerprints.run_length > 1:
+            # Samples that the job left out for their class would break the runs.
+            rows = np.flatnonzero(class_codes(self.facts.classes, new.labels) >= 0).tolist()
+            is_known[rows] |= self.fingerprints.recognise([new.ids[row] for row in rows], new.values[rows])
+        return is_known
 
     def _n_unseen(self, values: Floats) -> Integers:
         return np.asarray((values[:, ~self.envelope.measured] == UNSEEN).sum(axis=1))

@@ -79,14 +79,20 @@ def _roundings(values: Floats) -> Iterator[Floats]:
         yield (values / magnitudes).round(digits - 1) * magnitudes
 
 
-def _run_length(values: Singles) -> int:
-    """How many samples a hash must cover, going by how often unrelated samples have equal values."""
+def distinguishing_bits(values: Floats | Singles) -> float:
+    """Return b such that two unrelated samples have equal values about once in 2 to the power b.
+
+    `values` has a row for each of some unrelated samples.
+    """
     bits = sum(_collision_bits(np.unique(column, return_counts=True)[1]) for column in values.T)
     row_counts = np.unique(values, axis=0, return_counts=True)[1]
-    if row_counts.max() > 1:
-        bits = min(bits, _collision_bits(row_counts))
+    return min(bits, _collision_bits(row_counts)) if row_counts.max() > 1 else bits
+
+
+def _run_length(values: Singles) -> int:
+    """How many samples a hash must cover."""
     needed = log2(len(values)) + _SAFETY_BITS
-    return min(_LONGEST_RUN, ceil(needed / max(bits, 1e-9)))
+    return min(_LONGEST_RUN, ceil(needed / max(distinguishing_bits(values), 1e-9)))
 
 
 def _collision_bits(counts: Integers) -> float:

@@ -1,6 +1,6 @@
 """Whether a panel tells the classes apart, or only a sample column that goes with them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -19,8 +19,10 @@ from genesift.schemas.metrics import Estimate
 
 # Where the scores follow a column more clearly than the classes, it takes this p-value to rule it out.
 _STRICT_LEVEL = 0.005
-# Samples outside their level's commonest class carry the whole test, and one or two may be mislabelled.
+# Samples outside their level's commonest class carry the whole test. One or two may be slips in the sheet,
+# which must not clear a batch.
 _FEWEST_EXCEPTIONS = 3
+_ROUNDING = 1e-20
 
 
 class Factor(NamedTuple):
@@ -32,8 +34,8 @@ class Factor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Suspect:
-    """A factor that goes with the classes. Its tests count a group once in each level and class."""
+class _Screened:
+    """A factor, held against the classes. Its tests count a group once in each level and class."""
 
     factor: Factor
     p_value: float
@@ -60,6 +62,11 @@ class _Suspect:
             accuracy_alone=self.accuracy_alone,
         )
 
+    def follows_column(self, scores: Floats) -> float:
+        """The p-value for the scores rising, within a class, with that class's share of the level."""
+        shares = self.table / self.table.sum(axis=1, keepdims=True)
+        return _stratified_test(self.mean_by_unit(scores), shares[self.levels], strata=self.y)
+
     def mean_by_unit(self, by_sample: Floats) -> Floats:
         sums = np.zeros((len(self.y), by_sample.shape[1]))
         np.add.at(sums, self.units, by_sample)
@@ -74,15 +81,22 @@ class ConfounderScreen:
         self._groups = groups
         self._worth = worth
         self._corrected_level = LEVEL / max(1, len(factors))
-        found = (_Suspect.of(factor, y, groups) for factor in factors)
-        self._suspects = [suspect for suspect in found if suspect.p_value <= LEVEL]
+        self._screened = [_Screened.of(factor, y, groups) for factor in factors]
 
-    def confounders(self, held_out: HeldOut) -> list[Confounder]:
-        """Return the columns that could have given these scores, those that are not ruled out first."""
+    def confounders(self, held_out: HeldOut, suspected: Container[str] = ()) -> list[Confounder]:
+        """Return the columns that could have given these scores, those that are not ruled out first.
+
+        The `suspected` columns are examined whether or not they go with the classes here.
+        """
         scores = (held_out.scores * held_out.is_called[:, :, None]).mean(axis=0)
         scores -= scores.mean(axis=1, keepdims=True)
+        scores /= scores.std() or 1.0
         hits = (held_out.likeliest() == self._y).mean(axis=0)
-        examined = filter(None, (self._examine(suspect, scores, hits) for suspect in self._suspects))
+        examined = [
+            self._examine(each, scores, hits)
+            for each in self._screened
+            if each.factor.column in suspected or self._is_suspect(each, scores)
+        ]
         by_urgency = sorted(
             examined, key=lambda each: (each.is_ruled_out, not each.is_technical, -each.accuracy_alone)
         )
@@ -94,39 +108,40 @@ class ConfounderScreen:
 
     def unexamined(self) -> list[Confounder]:
         """Return the columns that go with the classes, for a job that has no scores to examine them by."""
-        return [suspect.unexamined() for suspect in self._suspects]
+        return [each.unexamined() for each in self._screened if each.p_value <= LEVEL]
 
-    def _examine(self, suspect: _Suspect, scores: Floats, hits: Floats) -> Confounder | None:
-        """Return None where the column's link with the classes may be one of many tried."""
+    def _is_suspect(self, screened: _Screened, scores: Floats) -> bool:
+        """Among many columns, a few go with the classes by chance. A technical one is never excused so."""
+        if screened.p_value > LEVEL:
+            return False
+        strongest = min(screened.p_value, screened.follows_column(scores))
+        return screened.factor.is_technical or strongest <= self._corrected_level
+
+    def _examine(self, suspect: _Screened, scores: Floats, hits: Floats) -> Confounder:
         factor, table = suspect.factor, suspect.table
+        follows_column = suspect.follows_column(scores)
         scores = suspect.mean_by_unit(scores)
-        # Within a class, do the scores rise with that class's share of the level?
-        shares = table / table.sum(axis=1, keepdims=True)
-        follows_column = _rank_test(scores, shares[suspect.levels], strata=suspect.y).p_value
-        if not factor.is_technical and min(suspect.p_value, follows_column) > self._corrected_level:
-            return None
-
         n_exceptions = (table.sum(axis=1) - table.max(axis=1)).sum()
         if not n_exceptions:
             return suspect.unexamined()
-        within = _rank_test(scores, np.eye(table.shape[1])[suspect.y], strata=suspect.levels)
+        follows_class = _stratified_test(scores, np.eye(table.shape[1])[suspect.y], strata=suspect.levels)
         accuracy, chance = self._accuracy_within(suspect, hits)
-        needed = _STRICT_LEVEL if follows_column < within.p_value else LEVEL
-        is_shown = n_exceptions >= _FEWEST_EXCEPTIONS and within.p_value <= needed and accuracy.value > chance
+        needed = _STRICT_LEVEL if follows_column < follows_class else LEVEL
+        is_shown = follows_class <= needed and accuracy.value > chance
         # The other classes cannot vouch for one that was measured in batches of its own.
         shares_a_level = (table[np.count_nonzero(table, axis=1) > 1] > 0).any(axis=0)
-        has_own_batches = factor.is_technical and not shares_a_level[table.any(axis=0)].all()
+        is_crossed = n_exceptions >= _FEWEST_EXCEPTIONS and shares_a_level[table.any(axis=0)].all()
         return Confounder(
             column=factor.column,
             is_technical=factor.is_technical,
             accuracy_alone=suspect.accuracy_alone,
             balanced_accuracy_within=accuracy,
-            auc_within=0.5 + within.statistic / _pairs_within(table),
-            p_value=within.p_value,
-            is_ruled_out=bool(is_shown and not has_own_batches),
+            auc_within=_auc_within(scores, suspect.y, suspect.levels),
+            p_value=follows_class,
+            is_ruled_out=bool(is_shown and (is_crossed or not factor.is_technical)),
         )
 
-    def _accuracy_within(self, suspect: _Suspect, hits: Floats) -> tuple[Estimate, float]:
+    def _accuracy_within(self, suspect: _Screened, hits: Floats) -> tuple[Estimate, float]:
         """Return the balanced accuracy within levels, and the most that the level alone would give.
 
         A level weighs as the harmonic mean of its classes' sizes, and not at all if it has one class.
@@ -153,28 +168,30 @@ def _association(table: Integers) -> float:
     return float(chdtrc(freedom, ((table - expected) ** 2 / expected).sum()))
 
 
-class _RankTest(NamedTuple):
-    statistic: float
-    p_value: float
+def _stratified_test(scores: Floats, targets: Floats, strata: Integers) -> float:
+    """The one-sided p-value for each column of `scores` rising with that of `targets`, within the strata.
 
-
-def _rank_test(scores: Floats, targets: Floats, strata: Integers) -> _RankTest:
-    """Test whether each column of `scores` rises with that of `targets`, within the strata.
-
-    For two classes this is van Elteren's test. The variance is that over all permutations within strata.
+    For two classes this is Mantel's test. Its variance is that over all permutations within strata. Ranks
+    would waste what a few clear samples say, and a nearly confounded study has no more than a few.
     """
     statistic = variance = 0.0
     for stratum in np.flatnonzero(np.bincount(strata) > 1):
         rows = strata == stratum
-        size = np.count_nonzero(rows)
-        ranks = rankdata(scores[rows], axis=0) / (size + 1) - 0.5
-        centred = targets[rows] - targets[rows].mean(axis=0)
-        statistic += (ranks * centred).sum()
-        variance += ((ranks.T @ ranks) * (centred.T @ centred)).sum() / (size - 1)
-    return _RankTest(statistic, float(ndtr(-statistic / np.sqrt(variance))) if variance > 1e-12 else 1.0)
+        own_scores = scores[rows] - scores[rows].mean(axis=0)
+        own_targets = targets[rows] - targets[rows].mean(axis=0)
+        statistic += (own_scores * own_targets).sum()
+        products = (own_scores.T @ own_scores) * (own_targets.T @ own_targets)
+        variance += products.sum() / (len(own_scores) - 1)
+    return float(ndtr(-statistic / np.sqrt(variance))) if variance > _ROUNDING else 1.0
 
 
-def _pairs_within(table: Integers) -> float:
-    """The ordered pairs of units from one level and two classes, with the rank test's weights."""
-    sizes = table.sum(axis=1, keepdims=True)
-    return float((table * (sizes - table) / (sizes + 1)).sum())
+def _auc_within(scores: Floats, y: Integers, levels: Integers) -> float:
+    """The share of pairs from one level and two classes that the scores put in the right order."""
+    in_order = n_pairs = 0.0
+    for level in np.flatnonzero(np.bincount(levels) > 1):
+        rows = levels == level
+        ranks = rankdata(scores[rows], axis=0)
+        sizes = np.bincount(y[rows])
+        in_order += ranks[np.arange(len(ranks)), y[rows]].sum() - (sizes * (sizes + 1) / 2).sum()
+        n_pairs += (sizes * (len(ranks) - sizes)).sum()
+    return in_order / n_pairs

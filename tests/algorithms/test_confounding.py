@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import mannwhitneyu, permutation_test, rankdata
+from scipy.stats import norm, pearsonr, permutation_test
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from genesift.algorithms.statistics.confounding import ConfounderScreen, Factor
@@ -19,11 +19,10 @@ def test_with_one_mixed_level_the_figures_are_that_levels_own():
     y, levels = np.repeat([0, 0, 1], [30, 8, 22]), np.repeat([0, 1], 30)
     leads = np.random.default_rng(0).normal(size=60) + y - 0.5
     found, own = examined(y, levels, leads), levels == 1
-    rank_sum = mannwhitneyu(
-        leads[y == 1], leads[own & (y == 0)], alternative="greater", method="asymptotic", use_continuity=False
-    )
+    # Mantel's statistic for one stratum is the correlation times the root of n - 1.
+    z = pearsonr(leads[own], y[own]).statistic * np.sqrt(29)
     assert found.auc_within == pytest.approx(roc_auc_score(y[own], leads[own]))
-    assert found.p_value == pytest.approx(rank_sum.pvalue)
+    assert found.p_value == pytest.approx(norm.sf(z))
     assert found.balanced_accuracy_within.value == pytest.approx(
         balanced_accuracy_score(y[own], leads[own] > 0)
     )
@@ -35,9 +34,8 @@ def test_over_several_levels_the_p_value_is_that_of_permuting_within_them():
     leads = rng.normal(size=60) + 0.4 * y + 3 * levels
     null = observed = 0
     for own in (levels == 0, levels == 1):
-        ranks = rankdata(leads[own]) / (own.sum() + 1)
         test = permutation_test(
-            [y[own]], lambda labels, axis, ranks=ranks: labels @ ranks, permutation_type="pairings", rng=rng
+            [y[own]], lambda labels, axis, own=own: labels @ leads[own], permutation_type="pairings", rng=rng
         )
         null, observed = null + test.null_distribution, observed + test.statistic
     assert examined(y, levels, leads).p_value == pytest.approx(np.mean(null >= observed), abs=0.015)

@@ -116,3 +116,39 @@ def test_noise_in_which_one_class_is_brighter_all_over_is_confounded(service):
     said = judged(service, table).recommendation.verdict
     assert (said.code, "'overall level' alone" in said.text) == ("confounded_with_batch", True)
     assert judged(service, table, biological_columns=["overall level"]).recommendation.verdict.is_pass
+
+
+@pytest.mark.parametrize(
+    ("heading", "written"),
+    [
+        ("when", lambda days: 43831 + 2 * days),
+        ("when", lambda days: (pd.Timestamp("2020") + pd.to_timedelta(days, "D")).strftime("%Y%m%d")),
+        ("when", lambda days: (pd.Timestamp("2020") + pd.to_timedelta(days // 3, "D")).strftime("%d%b%Y")),
+        ("scan_date", lambda days: (pd.Timestamp("2020") + pd.to_timedelta(days // 3, "D")).strftime("%F")),
+    ],
+)
+def test_drift_is_caught_where_dates_look_like_ids_or_like_subjects(service, heading, written):
+    table, days, rng = expression_frame((30, 30), 300, effect=0), np.arange(60), np.random.default_rng(0)
+    table.iloc[:, 2:] *= rng.lognormal(0, 0.3, (20, 300))[days // 3]
+    table.iloc[:, 2:42] *= np.exp(days / 30)[:, None]
+    said = judged(service, table.assign(**{heading: written(days)})).recommendation.verdict
+    assert (said.is_pass, repr(heading) in said.text) == (False, True)
+
+
+def test_a_test_set_clears_a_column_only_by_its_own_values(service):
+    def with_lots(table, lots):
+        sheet = table[["sample", "class"]].assign(lot=lots).set_index("sample")
+        return service.client.upload(table.drop(columns="class").set_index("sample"), sheet)
+
+    def code(training, test):
+        job = training.run(["anova-lda"], test_dataset_id=test.id, validation={"repeats": 1})
+        return job.wait(progress=False).recommendation.verdict.code
+
+    table, batch = noise_with_batch()
+    test, _ = noise_with_batch(agreement=0.99, size=24, seed=1)
+    test, training = test[1:], with_lots(table, np.where(batch, "x", "y"))
+    for lots in (np.where(test["class"] == "c1", "x", "y"), ""):
+        assert code(training, with_lots(test, lots)) == "possibly_confounded"
+    real, other = expression_frame((15, 15), effect=3), expression_frame((15, 15), effect=3, seed=1)
+    nested = with_lots(real, np.repeat(list("abcdef"), 5))
+    assert code(nested, with_lots(other, "new")) == "better_than_chance"

@@ -150,3 +150,9 @@ def test_a_job_whose_scores_would_not_fit_in_memory_is_refused_with_repeats_that
         dataset.run(["all-lda"], validation={"repeats": 1000}).cancel()
     [error] = refusal.value.problem.errors
     assert (error.field, error.nearest) == ("validation.repeats", 500)
+
+
+def test_a_model_of_one_gene_knows_its_training_file_with_another_class_in_between(service):
+    table = expression_frame(sizes=(60, 30), effect=0).assign(**{"class": list("abc") * 30})
+    result = run(service, table, ["anova-knn"], max_genes=1, exclude_classes=["c"])
+    assert service.client.model(result.recommendation.model_id).predict(service.upload(table)).metrics is None

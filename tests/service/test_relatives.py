@@ -93,3 +93,25 @@ def test_training_patients_are_found_in_a_shifted_test_set_by_their_values(servi
     test.iloc[:, 2:] *= np.random.default_rng(1).lognormal(0, 0.5, 500)
     result = run(service, table[::2], ["anova-lda"], test_dataset_id=service.upload(test).id)
     assert result.data.test.left_out == {f"t{row:02}": f"s{2 * row:03}" for row in range(15)}
+
+
+def test_ids_show_patients_with_too_many_samples_for_the_values_alone(service):
+    ids = [f"P{row // 5:02}_rep{row % 5}" for row in range(60)]
+    assert grouped(service.upload(relatives(12, 5).assign(sample=ids))).data.n_groups == 12
+
+
+def test_substages_that_give_the_class_are_no_patients_and_a_rare_subtype_is_no_pair(service):
+    stages = np.repeat(["1a", "1b", "1c", "2a", "2b", "3a", "3b", "4"], [4, 3, 5, 3, 4, 5, 4, 2])
+    table = expression_frame(sizes=(15, 15), n_genes=500)
+    table.iloc[:2, 2:] *= np.random.default_rng(0).lognormal(0, 1, 500)
+    assert grouped(with_sheet(service, table, pT=stages)).data.n_groups == 30
+
+
+def test_a_test_set_loses_its_copies_of_few_features_and_not_its_like_wells(service):
+    training, test = (expression_frame((15, 15), n_genes=8, effect=0, seed=seed) for seed in (0, 1))
+    test.iloc[:4, 2:] = training.iloc[:4, 2:]
+    wells = [f"W{row}" for row in range(30)]
+    result = grouped(
+        with_sheet(service, training, well=wells), test_dataset_id=with_sheet(service, test, well=wells).id
+    )
+    assert result.data.test.left_out == {f"s{row:03}": f"s{row:03}" for row in range(4)}

@@ -7,14 +7,15 @@ import { choice, field, fileField, form } from "./forms.js";
 const MOST_GENES_NAMED = 100;
 const MOST_ROWS_SHOWN = 1000;
 const FLAGS = {
-  missing_values: "A gene has no value",
+  missing_values: "Too many genes have no value",
   outside_training_data: "Unlike any training sample",
   low_depth: "Too few reads",
   values_imputed: "Some values were filled in",
   unseen_category: "A category that training never saw",
 };
 const percent = (share) => `${Math.round(100 * share)}%`;
-// A model from an earlier version has no verdict.
+const interval = ({ value, low, high }) => `${percent(value)} (${Math.round(100 * low)} to ${Math.round(100 * high)})`;
+// A model's file may hold no verdict.
 const verdictLine = (verdict) =>
   verdict && element("p", { className: "verdict" }, element("strong", {}, "This model's verdict: "), verdict.text);
 
@@ -46,14 +47,14 @@ export async function modelPage(id) {
 }
 
 function callsSection({ id, predictions, metrics, notes, verdict }) {
-  const rows = predictions.slice(0, MOST_ROWS_SHOWN).map(({ sample, label, probabilities, flags }) => [
+  const rows = predictions.slice(0, MOST_ROWS_SHOWN).map(({ sample, label, probabilities, flags, in_training }) => [
     sample,
     label ?? element("span", { className: "failed" }, "No call"),
     probabilities ? percent(probabilities[label]) : "",
-    flags.map((flag) => FLAGS[flag]).join("; "),
+    [...flags.map((flag) => FLAGS[flag]), ...(in_training ? ["The model was trained on it"] : [])].join("; "),
   ]);
   const called = predictions.filter(({ label }) => label !== null).length;
-  const accuracy = metrics ? ` Against the file's own classes, the balanced accuracy is ${percent(metrics.balanced_accuracy.value)}.` : "";
+  const accuracy = metrics ? ` Against the file's own classes, the balanced accuracy is ${interval(metrics.balanced_accuracy)}.` : "";
   return section(
     "Predictions",
     verdictLine(verdict),

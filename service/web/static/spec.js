@@ -6,7 +6,7 @@ import { choice, field, form, number } from "./forms.js";
 export async function jobForm(dataset) {
   const [presets, methods] = await Promise.all(["/presets", "/methods"].map(async (path) => (await get(path)).items));
   const columns = dataset.sample_columns;
-  const optional = [["", "Tell from the headings"], ["-", "None"], ...columns];
+  const optional = [["", "Tell from the data"], ["-", "None"], ...columns];
   const label = Object.assign(choice("label_column", [["", "Choose"], ...columns], dataset.label_column), { required: true });
   const pipelines = pipelineChooser(presets, methods);
   const parts = [
@@ -25,10 +25,12 @@ export async function jobForm(dataset) {
         field("Bias audit", choice("audit", [["", "No"], ["yes", "Yes"]])),
       ),
       field("Leave out classes", element("input", { name: "exclude_classes" }), "Separate their names by semicolons."),
+      field("Columns that are not technical", element("input", { name: "biological_columns" }), "Causes or consequences of the class, such as a grade. Separate them by semicolons."),
     ),
   ];
   return form("Find a panel", parts, async (data) => {
     const column = (name) => (data.get(name) === "-" ? false : data.get(name));
+    const names = (name) => data.get(name)?.split(";").map((each) => each.trim()).filter(Boolean);
     const maxGenes = Number(data.get("max_genes"));
     const job = await post("/jobs", {
       dataset_id: dataset.id,
@@ -37,7 +39,8 @@ export async function jobForm(dataset) {
       label_column: data.get("label_column"),
       group_column: column("group_column"),
       batch_column: column("batch_column"),
-      exclude_classes: data.get("exclude_classes")?.split(";").map((name) => name.trim()).filter(Boolean),
+      exclude_classes: names("exclude_classes"),
+      biological_columns: names("biological_columns"),
       validation: { folds: Number(data.get("validation.folds")), repeats: Number(data.get("validation.repeats")) },
       audit: data.has("audit"),
     });

@@ -9,6 +9,7 @@ from genesift.algorithms import Model
 from genesift.schemas.problems import InvalidInput, TooLarge
 from tests.support.data import expression, training
 from tests.support.pipelines import trained
+from tests.support.serving import zipped
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +19,6 @@ def members():
     ).to_bytes()
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def npy(array):
