@@ -137,9 +137,11 @@ def test_jobs_that_an_earlier_version_left_under_way_end_as_new_ones_do(tmp_path
         queued, running, ended = deployment.client.jobs()
         assert ended.result().complete
         assert deployment.client.model(ended.result().recommendation.model_id).info.genes
-        expected = deployment.client.dataset(running.info.dataset_id).run(validation=ONCE, permutations=60)
-        for job in (queued, running):
-            assert comparable(job.wait(progress=False)) == comparable(expected.wait(progress=False))
+        result = running.wait(progress=False)
+        again = deployment.client.job(deployment.http.post("/v1/jobs", json=result.spec).json()["id"])
+        assert result.complete
+        for job in (queued, again):
+            assert comparable(job.wait(progress=False)) == comparable(result)
 
 
 def test_submissions_at_one_moment_keep_to_the_limit_on_jobs(tmp_path, mode):
