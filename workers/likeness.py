@@ -30,7 +30,7 @@ _SHARE_BY_ISOLATION = {1.0: 0.5, 2.0: 0.25, 4.0: 0.12}
 _FEWEST_SETS = 4
 _LONE_PAIR_ISOLATION = 8.0
 # As a share of the usual squared distance to a nearest neighbour.
-_LONE_PAIR_NEARNESS = 0.75
+_LONE_PAIR_NEARNESS = 0.6
 # Where most samples plainly have relatives, the others are likely to have some too.
 _FAINT_ISOLATION = 0.25
 

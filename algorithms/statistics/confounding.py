@@ -112,7 +112,7 @@ class ConfounderScreen:
 
     def _is_suspect(self, screened: _Screened, scores: Floats) -> bool:
         """Among many columns, a few go with the classes by chance. A technical one is never excused so."""
-        if screened.p_value > LEVEL:
+        if screened.p_value > LEVEL or screened.accuracy_alone <= 1 / screened.table.shape[1]:
             return False
         strongest = min(screened.p_value, screened.follows_column(scores))
         return screened.factor.is_technical or strongest <= self._corrected_level

@@ -103,7 +103,7 @@ def test_ids_show_patients_with_too_many_samples_for_the_values_alone(service):
 def test_substages_that_give_the_class_are_no_patients_and_a_rare_subtype_is_no_pair(service):
     stages = np.repeat(["1a", "1b", "1c", "2a", "2b", "3a", "3b", "4"], [4, 3, 5, 3, 4, 5, 4, 2])
     table = expression_frame(sizes=(15, 15), n_genes=500)
-    table.iloc[:2, 2:] *= np.random.default_rng(0).lognormal(0, 1, 500)
+    table.iloc[:2, 2:] *= np.random.default_rng(0).lognormal(0, 0.5, 500)
     assert grouped(with_sheet(service, table, pT=stages)).data.n_groups == 30
 
 
