@@ -104,7 +104,7 @@ def calls(answer: Calls) -> Iterator[Sequence[Cell]]:
     yield "sample", "status", "label", *(f"p({name})" for name in classes), "flags", *warning
     for each in answer.predictions:
         chances = (round(each.probabilities[name], 4) if each.probabilities else None for name in classes)
-        yield each.sample, each.status, each.label, *chances, " ".join(each.flags), *warning.values()
+        yield each.sample, each.status, each.label, *chances, each.remarks, *warning.values()
 
 
 TABLES: dict[str, Callable[[JobResult], Rows]] = {

@@ -49,6 +49,11 @@ class Prediction(BaseModel):
     flags: list[Flag] = Field(description="For no call, the first is the reason.")
     in_training: bool = Field(False, description="The model was trained on it, so it counts in no figure.")
 
+    @property
+    def remarks(self) -> str:
+        """Its flags as the cell of a table."""
+        return " ".join([*self.flags, "in_training"] if self.in_training else self.flags)
+
 
 class Shift(BaseModel):
     """How far a cohort's genes lie from the training samples', beyond what its mix of classes explains."""
@@ -81,7 +86,7 @@ class Calls(BaseModel):
         import pandas as pd  # Slow to import.
 
         rows = [
-            {"sample": each.sample, "status": each.status, "label": each.label, "flags": " ".join(each.flags)}
+            {"sample": each.sample, "status": each.status, "label": each.label, "flags": each.remarks}
             | {f"p({name})": value for name, value in (each.probabilities or {}).items()}
             for each in self.predictions
         ]

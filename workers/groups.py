@@ -85,6 +85,8 @@ def with_relatives(
     directions = likeness.directions_of(profiles)
     groups = _by_any_column(groups, table, y, directions, trusts_design)
     groups = _by_parts_of_ids(groups, table, y, directions)
+    if joined := _guessed(groups, likeness.replicate_sets(profiles), y):
+        groups = replace(joined, by_values=True)
 
     # Each group stands for its samples, so that known relatives hide no unknown ones.
     members = subjects.sets_of(groups.codes + 1)

@@ -195,25 +195,22 @@ class Judge:
         """Say how the test set fails to bear validation out, where its own figure cannot say so."""
         if tested.held_out is None:
             return None
-        is_called = tested.held_out.is_called
-        claim = "the test set does not confirm the panel"
+        doubt = "the test set does not confirm the panel."
         if in_validation:
             figure = in_validation.evidence.balanced_accuracy.as_percent()
-            claim = f"validation gave {figure}, which the test set does not bear out"
-        with_share = f"{claim}: {is_called.sum()} of its {is_called.size} samples were called."
-        if is_called.mean() < 0.5:
-            return with_share
+            doubt = f"validation gave {figure}, which the test set does not bear out."
+        if tested.held_out.is_called.mean() < 0.5:
+            return doubt
         if decisive:
             when_called = decisive.without_threshold.balanced_accuracy_when_called
             fails_by_no_calls = (
-                not decisive.evidence.beats_chance
-                and decisive.evidence.balanced_accuracy.low <= self._chance
+                decisive.evidence.balanced_accuracy.low <= self._chance
                 and when_called is not None
                 and when_called.low > self._chance
             )
-            return with_share if fails_by_no_calls else None
+            return doubt if fails_by_no_calls else None
         if in_validation and _is_clearly_worse(self._test_figures(tested.held_out), in_validation):
-            return f"{claim}."
+            return doubt
         return None
 
     def _test_remarks(
@@ -257,7 +254,9 @@ def _threshold_remarks(threshold: Threshold, metrics: Metrics) -> list[str]:
     if name not in metrics.sensitivity or name not in metrics.specificity:
         return []
     return [
-        f"With the threshold set for a {threshold.metric} of {threshold.target:.0%} for {listing([name])}, "
-        f"the sensitivity is {metrics.sensitivity[name].as_percent()} "
+        "The first figure is without the threshold. "
+        f"With it set for a {threshold.metric} of {threshold.target:.0%} for {listing([name])}, "
+        f"the balanced accuracy is {metrics.balanced_accuracy.as_percent()}, "
+        f"the sensitivity {metrics.sensitivity[name].as_percent()} "
         f"and the specificity {metrics.specificity[name].as_percent()}."
     ]

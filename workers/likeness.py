@@ -1,5 +1,6 @@
 """What the values alone say of which samples come from one subject."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,10 @@ _LONE_PAIR_ISOLATION = 8.0
 _LONE_PAIR_NEARNESS = 0.6
 # Where most samples plainly have relatives, the others are likely to have some too.
 _FAINT_ISOLATION = 0.25
+
+# Technical replicates are tighter than any subtype, so their sets may be larger. These are cosine distances.
+_REPLICATE_DISTANCE, _LEAST_STRANGER_DISTANCE = 0.08, 0.3
+_LARGEST_REPLICATE_SET, _FEWEST_REPLICATE_SETS = 12, 8
 
 _MOST_PAIRS = 100
 # A sample must be more like its partner than like this share of the others, on average.
@@ -101,6 +106,22 @@ def are_alike(directions: Singles, sets: list[Integers], y: Integers, groups: In
     # For strangers a percentile is uniform, with a variance of 1 / 12.
     z = (np.mean(percentiles) - 0.5) * np.sqrt(12 * len(percentiles))
     return bool(np.mean(percentiles) >= _LEAST_PERCENTILE and z >= _LEAST_Z)
+
+
+def replicate_sets(profiles: Singles) -> list[Integers]:
+    """Return the sets of samples that are nearly the same and far from all others, if there are many."""
+    n_samples, n_genes = profiles.shape
+    if n_samples < 2 * _FEWEST_REPLICATE_SETS or n_genes < _FEWEST_GENES_FOR_SETS:
+        return []
+    neighbours, distances = _nearest(plain_directions_of(profiles), _LARGEST_REPLICATE_SET + 1)
+    # Around each sample, all that are no strangers. A set needs the vote of each of its members.
+    votes: Counter[tuple[int, ...]] = Counter()
+    for near, distance in zip(neighbours, distances, strict=True):
+        members = near[distance < _LEAST_STRANGER_DISTANCE]
+        if distance[1] <= _REPLICATE_DISTANCE and len(members) <= _LARGEST_REPLICATE_SET:
+            votes[tuple(sorted(members.tolist()))] += 1
+    sets = [np.array(members) for members, count in votes.items() if count == len(members)]
+    return sets if len(sets) >= _FEWEST_REPLICATE_SETS else []
 
 
 class _Candidate(NamedTuple):

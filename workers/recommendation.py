@@ -40,7 +40,7 @@ def recommend(
             f"Past max_genes, {larger.pipeline} scored {points} point{'s' if points > 1 else ''} more "
             f"with {larger.genes_needed:,} genes."
         )
-    if len(assessed) > 1 and best.result.panel_size > largest_panel(study):
+    if best.result.panel_size > largest_panel(study):
         remarks.append(f"No pipeline kept to max_genes, which is {study.spec.max_genes}.")
 
     judgement = judge.judge(best.result, validated, best.tested, remarks + best.remarks)

@@ -1,5 +1,6 @@
 """How well a model did on new samples whose classes are known."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -39,9 +40,12 @@ def add_figures(
     rows = np.flatnonzero((y >= 0) & ~is_seen)
     called_rows = rows[held_out.is_called[0, rows]]
     if len(called_rows) < len(rows):
+        declined = (calls.predictions[row] for row in np.setdiff1d(rows, called_rows))
+        [(reason, _)] = Counter(each.flags[0] for each in declined).most_common(1)
         calls.notes.append(
             f"Only {len(called_rows)} of {len(rows)} samples with a label were called "
-            f"({len(called_rows) / len(rows):.0%}), and the others count as wrong."
+            f"({len(called_rows) / len(rows):.0%}), and the others count as wrong. "
+            f"The commonest reason is {reason}."
         )
     if not called_rows.size:
         return

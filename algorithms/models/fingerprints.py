@@ -18,7 +18,7 @@ _SAFETY_BITS = 20
 _LONGEST_RUN = 100
 # The file may have been saved again with fewer digits.
 _DECIMALS = range(5)
-_SIGNIFICANT_DIGITS = (4, 6)
+_SIGNIFICANT_DIGITS = range(2, 7)
 
 
 class Fingerprints(BaseModel):
@@ -43,9 +43,12 @@ class Fingerprints(BaseModel):
         # From the data, so that a job gives the same file every time.
         salt = hashlib.sha256(exact.tobytes()).hexdigest()[:32]
         hashes = set(_hashes(exact, salt, run_length))
-        for rounded in map(_comparable, _roundings(values)):
-            if _run_length(rounded[unrelated]) == run_length:
-                hashes.update(_hashes(rounded, salt, run_length))
+        for steps in _steps_of_rounding(values):
+            roundings = [_comparable(rounded) for rounded in _roundings(values, steps)]
+            is_changed = not np.array_equal(roundings[0], exact)
+            if is_changed and _run_length(roundings[0][unrelated]) == run_length:
+                for rounded in roundings:
+                    hashes.update(_hashes(rounded, salt, run_length))
         return cls(salt=salt, run_length=run_length, hashes="".join(sorted(hashes)))
 
     def recognise(self, ids: Sequence[str], values: Floats) -> Flags:
@@ -71,12 +74,22 @@ def _comparable(values: Floats) -> Singles:
         return np.where(np.isnan(values), np.inf, values + 0.0).astype(np.float32)
 
 
-def _roundings(values: Floats) -> Iterator[Floats]:
+def _steps_of_rounding(values: Floats) -> Iterator[Floats]:
+    """For each way to save the values with fewer digits, each value's steps in one unit."""
     for decimals in _DECIMALS:
-        yield values.round(decimals)
-    magnitudes = 10 ** np.floor(np.log10(np.abs(values).clip(min=1e-30)))
+        yield np.full(values.shape, 10.0**decimals)
+    exponents = np.floor(np.log10(np.abs(values).clip(min=1e-30)))
     for digits in _SIGNIFICANT_DIGITS:
-        yield (values / magnitudes).round(digits - 1) * magnitudes
+        yield 10 ** (digits - 1 - exponents)
+
+
+def _roundings(values: Floats, steps: Floats) -> list[Floats]:
+    """Programs differ on a value that ends in 5: printf goes by its bits, NumPy to even, and Excel up."""
+    # Neither factor is a fraction, which binary numbers would hold inexactly.
+    up, down = steps.clip(min=1), np.rint(1 / steps).clip(min=1)
+    scaled = values * up / down
+    by_bits = np.rint(values.astype(np.longdouble) * up / down).astype(np.float64)
+    return [whole * down / up for whole in (by_bits, np.rint(scaled), np.rint(scaled * (1 + 1e-12)))]
 
 
 def distinguishing_bits(values: Floats | Singles) -> float:

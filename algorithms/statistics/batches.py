@@ -16,7 +16,9 @@ def accuracy_of_batch_alone(y: Integers, groups: Integers, batches: Integers) ->
     in_batch, in_cell = np.zeros((batches.max() + 1, n_classes)), np.zeros((cell_of.max() + 1, n_classes))
     np.add.at(in_batch, (batches, y), 1)
     np.add.at(in_cell, (cell_of, y), 1)
-    votes = (in_batch[batches] - in_cell[cell_of]) / np.bincount(y)
+    own = in_cell[cell_of]
+    # As shares of the others in each class, or a sample's own class would always be one short.
+    votes = (in_batch[batches] - own) / (np.bincount(y) - own).clip(min=1)
     winners = votes == votes.max(axis=1, keepdims=True)
     return float(class_weights(y) @ (winners[np.arange(len(y)), y] / winners.sum(axis=1)))
 

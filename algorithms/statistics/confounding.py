@@ -104,7 +104,10 @@ class ConfounderScreen:
         most_urgent: dict[str, Confounder] = {}
         for confounder in by_urgency:
             most_urgent.setdefault(confounder.column, confounder)
-        return list(most_urgent.values())
+        chance = 1 / (self._y.max() + 1)
+        return [
+            each for each in most_urgent.values() if each.accuracy_alone > chance or not each.is_ruled_out
+        ]
 
     def unexamined(self) -> list[Confounder]:
         """Return the columns that go with the classes, for a job that has no scores to examine them by."""
@@ -112,7 +115,7 @@ class ConfounderScreen:
 
     def _is_suspect(self, screened: _Screened, scores: Floats) -> bool:
         """Among many columns, a few go with the classes by chance. A technical one is never excused so."""
-        if screened.p_value > LEVEL or screened.accuracy_alone <= 1 / screened.table.shape[1]:
+        if screened.p_value > LEVEL:
             return False
         strongest = min(screened.p_value, screened.follows_column(scores))
         return screened.factor.is_technical or strongest <= self._corrected_level

@@ -38,7 +38,7 @@ def test_a_test_set_that_is_largely_not_called_confirms_nothing(service, trainin
     result = run(service, training, LDA, test_dataset_id=test.id)
     said, figures = result.recommendation.verdict, result.pipelines[0].test.metrics
     assert said.code == "not_confirmed_by_test"
-    assert f"{200 - 2 * wild} of its 200 samples were called" in said.text
+    assert f"Only {200 - 2 * wild} of 200 samples" in said.text
     assert figures.share_called == pytest.approx(1 - wild / 100)
     assert figures.balanced_accuracy.value <= figures.share_called
     assert figures.balanced_accuracy_when_called.value > 0.9
@@ -102,9 +102,11 @@ def test_the_recommendation_keeps_to_max_genes_and_says_what_more_would_gain(ser
     assert listed == service.client.model(result["pls-svm"].model_id).info.genes
 
 
-@pytest.mark.parametrize("digits", [3, 1])
-def test_training_samples_are_called_and_count_in_no_figure(service, model, training, digits):
-    own = model.predict(service.upload(training.round(digits).assign(sample=training["sample"] + "x")))
+@pytest.mark.parametrize("written", ["%r", "%.2f", "%.3g", "%.5g"])
+def test_training_samples_are_called_and_count_in_no_figure(service, model, training, written):
+    saved = training.assign(sample=training["sample"] + "x")
+    saved.iloc[:, 2:] = saved.iloc[:, 2:].map(lambda value: float(written % value))
+    own = model.predict(service.upload(saved))
     assert (own.metrics, {(each.status, each.in_training) for each in own.predictions}) == (
         None,
         {("called", True)},

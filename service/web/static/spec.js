@@ -15,17 +15,22 @@ export async function jobForm(dataset) {
       field("Keep together by", choice("group_column", optional), "For several samples from one patient."),
       field("Most genes in the panel", number("max_genes", 20)),
     ),
+    more(
+      "Say whether a column is technical",
+      row(
+        field("Batches are in", choice("batch_column", optional), "A technical column. A verdict calls this batch_column."),
+        field("Not technical", element("input", { name: "biological_columns" }), "Such as a grade; separate several by semicolons. A verdict calls these biological_columns."),
+      ),
+    ),
     more("Compare other methods", pipelines.element),
     more(
       "Validation",
       row(
         field("Folds", number("validation.folds", 5, 2)),
         field("Repeats", number("validation.repeats", 10)),
-        field("Batches are in", choice("batch_column", optional)),
         field("Bias audit", choice("audit", [["", "No"], ["yes", "Yes"]])),
       ),
       field("Leave out classes", element("input", { name: "exclude_classes" }), "Separate their names by semicolons."),
-      field("Columns that are not technical", element("input", { name: "biological_columns" }), "Causes or consequences of the class, such as a grade. Separate them by semicolons."),
     ),
   ];
   return form("Find a panel", parts, async (data) => {
