@@ -1,6 +1,5 @@
 """Data, timing and tables for the benchmarks."""
 
-import os
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +7,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
+from joblib import cpu_count
 from sklearn.pipeline import make_pipeline
 
 from genesift.algorithms import Model
@@ -111,7 +111,7 @@ def print_row(*cells):
 
 def server():
     """A client of the server at GENESIFT_URL, or of a private one with a worker per core."""
-    return connect(os.cpu_count())
+    return connect(cpu_count())
 
 
 def run_job(dataset, pipelines, **spec):

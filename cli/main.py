@@ -33,6 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _usable_cores() -> int:
     """Allow for the process's affinity and for a container's CPU quota."""
-    from joblib import cpu_count  # type: ignore[import-untyped]
+    from joblib import cpu_count
 
     return int(cpu_count())

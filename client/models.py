@@ -37,6 +37,7 @@ class Model:
         *,
         label_column: str | None = None,
         align: Alignment = "none",
+        external_id: str | None = None,
         idempotency_key: str | None = None,
     ) -> Predictions:
         """Call a data set, a file, a data frame with a row per sample, or values by sample and gene.
@@ -55,7 +56,9 @@ class Model:
         source = (
             {"dataset_id": samples.id} if isinstance(samples, Dataset) else {"samples": self._inline(samples)}
         )
-        body = plain_json({**source, "label_column": label_column, "align": align})
+        body = plain_json(
+            {**source, "label_column": label_column, "align": align, "external_id": external_id}
+        )
         reply = self._transport.request(
             "POST", path_of("models", self.id, "predictions"), idempotency_key, json=body
         )

@@ -32,6 +32,10 @@ class JobFilter(DatasetFilter):
     dataset_id: Name | None = None
 
 
+class PredictionFilter(Paging):
+    external_id: Name | None = None
+
+
 class OfJob(Paging):
     job_id: Name | None = None
 

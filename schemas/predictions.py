@@ -29,6 +29,7 @@ class PredictionRequest(Closed):
     samples: list[InlineSample] | None = Field(None, min_length=1)
     label_column: Name | None = Field(None, description="The data set's column of true classes, for metrics.")
     align: Alignment = "none"
+    external_id: Name | None = Field(None, description="The caller's own id for these predictions.")
 
     @model_validator(mode="after")
     def _needs_one_source(self) -> Self:
@@ -98,6 +99,7 @@ class PredictionInfo(BaseModel):
     id: str
     model_id: str
     dataset_id: str | None
+    external_id: str | None = None
     model_hash: str = Field(description="SHA-256 of the model's file.")
     input_hash: str = Field(description="The data set's content hash, or SHA-256 of the samples as JSON.")
     created_at: datetime

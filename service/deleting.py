@@ -46,8 +46,7 @@ def delete_model(
 @router.delete("/predictions/{prediction_id}", status_code=204, tags=["predictions"])
 def delete_predictions(prediction_id: str, project: AdminsProject, service: RunningService) -> Response:
     """Needs an admin key."""
-    project.predictions_json(prediction_id)
-    return _delete(project, service, Doomed(predictions=[prediction_id]), force=False)
+    return _delete(project, service, Doomed(predictions=[project.prediction(prediction_id).id]), force=False)
 
 
 def _delete(project: Project, service: Service, doomed: Doomed, force: bool) -> Response:

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, func, select, update
 from genesift.schemas.datasets import DatasetInfo, Naming, Reading
 from genesift.schemas.jobs import ACTIVE_STATES, JobInfo
 from genesift.schemas.models import ModelEntry
-from genesift.schemas.pages import Page, Paging
+from genesift.schemas.pages import Page, Paging, PredictionFilter
 from genesift.schemas.predictions import PredictionInfo
 from genesift.schemas.records import AuditEntry, Delivery
 from genesift.schemas.spec import JobSpec
@@ -23,6 +23,8 @@ from genesift.store.tables import (
     results,
     webhooks,
 )
+
+_PREDICTIONS = select(*(predictions.c[name] for name in PredictionInfo.model_fields))
 
 
 class TooManyJobs(Exception):
@@ -66,11 +68,6 @@ class Project(Scope):
 
     def jobs(self, paging: Paging) -> Page[JobInfo]:
         return self._page(queue.JOBS, jobs, paging, queue.job_info)
-
-    def count_active_jobs(self) -> int:
-        """Count the project's jobs that have not ended."""
-        with self.database.reading() as connection:
-            return self._count_active_jobs(connection)
 
     def _count_active_jobs(self, connection: Connection) -> int:
         is_active = (jobs.c.project_id == self.caller.project_id) & jobs.c.state.in_(ACTIVE_STATES)
@@ -120,11 +117,13 @@ class Project(Scope):
     def predictions_json(self, prediction_id: str) -> str:
         return str(self._one(select(predictions.c.body), predictions, prediction_id, "prediction").body)
 
-    def predictions(self, paging: Paging, model_id: str) -> Page[PredictionInfo]:
-        query = select(*(predictions.c[name] for name in PredictionInfo.model_fields)).filter_by(
-            model_id=self.model(model_id).id
-        )
-        return self._page(query, predictions, paging, lambda row: PredictionInfo.model_validate(row._mapping))
+    def prediction(self, prediction_id: str) -> PredictionInfo:
+        """Without the calls."""
+        return _prediction_info(self._one(_PREDICTIONS, predictions, prediction_id, "prediction"))
+
+    def predictions(self, paging: PredictionFilter, model_id: str) -> Page[PredictionInfo]:
+        query = _PREDICTIONS.filter_by(model_id=self.model(model_id).id)
+        return self._page(query, predictions, paging, _prediction_info)
 
     def delete(self, doomed: deletion.Doomed, force: bool) -> list[str]:
         """Delete objects that are known to be this project's, and list the paths that are now trash."""
@@ -150,3 +149,7 @@ class Project(Scope):
 
 def _dataset_info(row: AnyRow) -> DatasetInfo:
     return DatasetInfo.model_validate({**row._mapping, **row.reading})
+
+
+def _prediction_info(row: AnyRow) -> PredictionInfo:
+    return PredictionInfo.model_validate(row._mapping)

@@ -36,8 +36,9 @@ _LONE_PAIR_NEARNESS = 0.6
 _FAINT_ISOLATION = 0.25
 
 # Technical replicates are tighter than any subtype, so their sets may be larger. These are cosine distances.
-_REPLICATE_DISTANCE, _LEAST_STRANGER_DISTANCE = 0.08, 0.3
-_LARGEST_REPLICATE_SET, _FEWEST_REPLICATE_SETS = 12, 8
+_REPLICATE_DISTANCE, _MOST_USUAL_DISTANCE, _GAP = 0.08, 0.4, 0.2
+_LEEWAY = 1.5
+_LARGEST_TIGHT_SET, _FEWEST_REPLICATE_SETS = 12, 8
 
 _MOST_PAIRS = 100
 # A sample must be more like its partner than like this share of the others, on average.
@@ -110,18 +111,29 @@ def are_alike(directions: Singles, sets: list[Integers], y: Integers, groups: In
 
 def replicate_sets(profiles: Singles) -> list[Integers]:
     """Return the sets of samples that are nearly the same and far from all others, if there are many."""
-    n_samples, n_genes = profiles.shape
-    if n_samples < 2 * _FEWEST_REPLICATE_SETS or n_genes < _FEWEST_GENES_FOR_SETS:
+    if len(profiles) < 2 * _FEWEST_REPLICATE_SETS or profiles.shape[1] < _FEWEST_GENES_FOR_SETS:
         return []
-    neighbours, distances = _nearest(plain_directions_of(profiles), _LARGEST_REPLICATE_SET + 1)
-    # Around each sample, all that are no strangers. A set needs the vote of each of its members.
+    sets = _tight_sets(plain_directions_of(profiles), _REPLICATE_DISTANCE)
+    return sets if len(sets) >= _FEWEST_REPLICATE_SETS else []
+
+
+def _as_tight_as(known: list[Integers], profiles: Singles) -> list[Integers]:
+    """Once small sets have shown how near relatives are here, larger sets that are as near are relatives."""
+    directions = plain_directions_of(profiles)
+    usual = np.median([1 - directions[members[0]] @ directions[members[1]] for members in known])
+    return _tight_sets(directions, _LEEWAY * float(usual)) if usual <= _MOST_USUAL_DISTANCE else []
+
+
+def _tight_sets(directions: Singles, radius: float) -> list[Integers]:
+    """The sets in which each sample has another within the radius, and around which there is a gap."""
+    neighbours, distances = _nearest(directions, min(len(directions), _LARGEST_TIGHT_SET + 1))
+    # Each sample names all that lie before the gap, and a set needs the vote of each of its members.
     votes: Counter[tuple[int, ...]] = Counter()
     for near, distance in zip(neighbours, distances, strict=True):
-        members = near[distance < _LEAST_STRANGER_DISTANCE]
-        if distance[1] <= _REPLICATE_DISTANCE and len(members) <= _LARGEST_REPLICATE_SET:
+        members = near[distance < radius + _GAP]
+        if distance[1] <= radius and len(members) < len(near):
             votes[tuple(sorted(members.tolist()))] += 1
-    sets = [np.array(members) for members, count in votes.items() if count == len(members)]
-    return sets if len(sets) >= _FEWEST_REPLICATE_SETS else []
+    return [np.array(members) for members, count in votes.items() if count == len(members)]
 
 
 class _Candidate(NamedTuple):
@@ -146,10 +158,11 @@ def isolated_sets(profiles: Singles, directions: Singles, is_counted: Flags) -> 
         n_counted = sum(is_counted[members].any() for members in sets)
         if n_counted < _FEWEST_SETS or is_covered[is_counted].mean() < share:
             continue
+        larger = _as_tight_as(sets, profiles)
         if least == min(_SHARE_BY_ISOLATION):
             faint = [members for members, isolation in candidates if isolation >= _FAINT_ISOLATION]
             sets += [members for members in faint if not is_covered[members].any()]
-        return sets
+        return sets + larger
 
     # The two samples of a rare subtype stand apart too, but are no nearer than neighbours usually are.
     to_nearest = np.square(profiles - profiles[neighbours[:, 1]]).sum(axis=1)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable
 from contextlib import aclosing
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.sse import EventSourceResponse
 
 from genesift.schemas.jobs import DryRun, JobInfo
@@ -57,12 +57,6 @@ def _submit(turn: Turn, spec: JobSpec, project: Project, service: Service, key: 
     project = attempting(project, key, lambda: ["job", identifying_fields(spec)])
 
     def make() -> JobInfo:
-        if project.count_active_jobs() >= (limit := service.settings.max_active_jobs):
-            raise HTTPException(
-                429,
-                f"The project is at its limit of {limit:,} jobs that have not ended.",
-                {"Retry-After": "30"},
-            )
         return project.add_job(turn.call(project, admitted, spec))
 
     return project.once(make, project.job)

@@ -60,6 +60,7 @@ def _answer(workspace: Workspace, model_id: str, request: PredictionRequest) -> 
         id=new_id("prediction"),
         model_id=model_id,
         dataset_id=request.dataset_id,
+        external_id=request.external_id,
         model_hash=model_hash,
         input_hash=input_hash,
         created_at=datetime.now(UTC),

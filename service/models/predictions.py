@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from genesift.schemas.pages import Page, Paging
+from genesift.schemas.pages import Page, PredictionFilter
 from genesift.schemas.predictions import PredictionInfo, Predictions
 from genesift.service.bodies import require_json, spooled_body
 from genesift.service.children.lanes import Turn
@@ -48,7 +48,7 @@ async def predict(
 
 @router.get("/models/{model_id}/predictions", responses=documented(404))
 def list_predictions(
-    model_id: str, project: CallersProject, paging: Annotated[Paging, Query()]
+    model_id: str, project: CallersProject, paging: Annotated[PredictionFilter, Query()]
 ) -> Page[PredictionInfo]:
     """Newest first, without the calls."""
     return project.predictions(paging, model_id)

@@ -139,7 +139,11 @@ def test_jobs_that_an_earlier_version_left_under_way_end_as_new_ones_do(tmp_path
         assert deployment.client.model(ended.result().recommendation.model_id).info.genes
         result = running.wait(progress=False)
         again = deployment.client.job(deployment.http.post("/v1/jobs", json=result.spec).json()["id"])
-        assert result.complete
+        assert (result.complete, result.spec["group_column"], result.spec["batch_column"]) == (
+            True,
+            None,
+            None,
+        )
         for job in (queued, again):
             assert comparable(job.wait(progress=False)) == comparable(result)
 

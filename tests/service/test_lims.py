@@ -159,3 +159,11 @@ def test_a_generated_client_uploads_submits_and_reads_a_result(service, tmp_path
         subprocess.check_output([sys.executable, "-c", GENERATED_CLIENTS_USE, service.url, KEY], cwd=tmp_path)
         == b"3\n"
     )
+
+
+def test_predictions_are_found_again_by_their_external_id(service):
+    job = service.upload(expression_frame()).run("anova-lda", validation={"kind": "none"})
+    model = service.client.model(job.wait(progress=False).recommendation.model_id)
+    first, _ = (model.predict(expression_frame(seed=1), external_id=name) for name in ("order-1", "order-2"))
+    page = service.http.get(f"/v1/models/{model.id}/predictions", params={"external_id": "order-1"}).json()
+    assert [(each["id"], each["external_id"]) for each in page["items"]] == [(first.id, "order-1")]

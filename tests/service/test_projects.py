@@ -10,7 +10,7 @@ import pytest
 from genesift.client import Client, InvalidRequest, NotAllowed
 from tests.support.data import ROOT, expression_frame
 from tests.support.jobs import ONCE
-from tests.support.processes import KEY
+from tests.support.processes import KEY, wait_until
 
 DOCUMENT = json.loads((ROOT / "openapi/openapi.json").read_text())
 ROUTES = [
@@ -86,6 +86,8 @@ def test_the_log_is_json_with_ids_and_no_values(service, ids):
         f"/v1/models/{ids['model_id']}/predictions",
         json={"samples": [{"id": "x", "values": {"g000": "s3cret"}}]},
     )
+    # A request is logged after its reply has gone.
+    wait_until(lambda: reply.headers["X-Request-Id"] in service.log())
     lines = [json.loads(line) for line in service.log().splitlines() if line.startswith("{")]
     assert reply.headers["X-Request-Id"] in [line.get("request_id") for line in lines]
     assert any(line.get("job_id") == ids["job_id"] and "assembled" in line["message"] for line in lines)

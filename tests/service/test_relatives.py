@@ -117,7 +117,8 @@ def test_a_test_set_loses_its_copies_of_few_features_and_not_its_like_wells(serv
     assert result.data.test.left_out == {f"s{row:03}": f"s{row:03}" for row in range(4)}
 
 
-def test_many_technical_replicates_of_each_patient_are_found_whatever_their_number(service):
-    table = relatives(n_patients=16, each=8, shared=0.97)
+def test_many_replicates_are_found_if_nearly_equal_or_as_tight_as_the_small_sets(service):
+    assert grouped(service.upload(relatives(n_patients=10, each=7, shared=0.97))).data.n_groups == 10
+    table = relatives(n_patients=16, each=8, shared=0.8)
     uneven = table[np.arange(128) % 8 <= np.arange(128) // 16]
     assert grouped(service.upload(uneven)).data.n_groups == 16

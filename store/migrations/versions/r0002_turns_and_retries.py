@@ -1,7 +1,7 @@
 """Turns for projects, retries for the trash, and a caller's own id for predictions."""
 
 from alembic import op
-from sqlalchemy import Column, Double, ForeignKey, Integer, Text
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, Text, column, select, table, update
 
 revision = "0002"
 down_revision = "0001"
@@ -14,6 +14,17 @@ def upgrade() -> None:
     op.add_column("predictions", Column("external_id", Text))
     op.create_index("ix_predictions_external_id", "predictions", ["external_id"])
     _restart_jobs_with_new_units()
+    _turn_on_safeguards_of_waiting_jobs()
+
+
+def _turn_on_safeguards_of_waiting_jobs() -> None:
+    """Revision 0001 stored `false` where it found no such column, and `false` now turns the search off."""
+    jobs = table("jobs", column("id"), column("state"), column("spec", JSON))
+    waiting = select(jobs.c.id, jobs.c.spec).where(jobs.c.state.in_(["queued", "running"]))
+    connection = op.get_bind()
+    for job_id, spec in connection.execute(waiting).all():
+        unset = {name: None for name in ("group_column", "batch_column") if spec.get(name) is False}
+        connection.execute(update(jobs).where(jobs.c.id == job_id).values(spec=spec | unset))
 
 
 def _restart_jobs_with_new_units() -> None:
