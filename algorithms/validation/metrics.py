@@ -15,7 +15,7 @@ from genesift.schemas.metrics import ConfusionMatrix, Estimate, Metrics, RocCurv
 _MOST_ROC_STEPS = 200
 # Validation tests other fits than the final one, on fewer samples, so the truth is more often above its
 # figure than below. Set by benchmarks/calibration.py.
-VALIDATED = Worth(low=0.9, high=0.6)
+VALIDATED = Worth(low=0.9, high=0.4)
 # At chance, an AUC's variance is 1 / 3n where a proportion's is 1 / 4n.
 _AUC_WORTH = 0.75
 
