@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from genesift.algorithms.arrays import Flags, Floats, Integers
+from genesift.algorithms.arrays import Flags, Floats, Integers, sampled_positions
 from genesift.algorithms.base import Training
 from genesift.algorithms.forms import DepthDivision
 from genesift.algorithms.moments import Moments
@@ -23,6 +23,8 @@ _PAST_THE_FURTHEST = 1.4
 # Factors past the training range: of a sample's overall level, and of its depth.
 _OTHER_LEVEL, _LOW_DEPTH = 4.0, 50.0
 _UNLIKELY = 1e-4
+# Every split builds an envelope, and a median over all genes would take as long as its fit.
+_GENES_FOR_COFACTOR = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,8 @@ class Envelope:
         missing = np.isnan(data.X)
         X = Impute().learn(data).apply(data.X) if missing.any() else data.X
         reference, weights = (depth.reference, depth.weights) if depth else (nothing.astype(np.intp), nothing)
-        magnitudes = np.abs((depth.apply(X) if depth else X)[:, measured])
+        some_genes = np.flatnonzero(measured)[sampled_positions(int(measured.sum()), _GENES_FOR_COFACTOR)]
+        magnitudes = np.abs((depth.apply(X) if depth else X)[:, some_genes])
         is_raw = scale not in ("log", "categorical") and magnitudes.any()
         blank = cls(
             measured, reference, weights, float(np.median(magnitudes[magnitudes > 0])) if is_raw else 0.0,
