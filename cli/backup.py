@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from genesift.cli.main import CommandError
@@ -12,6 +13,8 @@ def main(file: Path, data_dir: Path | None) -> None:
             raise CommandError(
                 "No server of this version has used this data. Check the settings, or start one."
             )
-        lost = back_up(database, files, file)
-    warn_of_lost(lost)
+        backup = back_up(database, files, file)
+    warn_of_lost(backup.lost)
+    if backup.earlier:
+        print(f"The earlier backup may hold them, and is kept as {backup.earlier}.", file=sys.stderr)
     print(f"Wrote {file}. It holds all uploaded data, unencrypted.")

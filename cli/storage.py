@@ -29,7 +29,11 @@ def opened(data_dir: Path | None) -> Iterator[tuple[Database, FileStore]]:
 def warn_of_lost(names: Sequence[str]) -> None:
     """Name the files that a backup lacks, if there are any."""
     if names:
-        print("The file store had lost these files, so the backup lacks them:", file=sys.stderr)
+        print("These files were not in the file store, so the backup lacks them:", file=sys.stderr)
         for name in names:
             print(f"  {name}", file=sys.stderr)
-        print("All else is whole. Delete their data sets or models, or add them again.", file=sys.stderr)
+        advice = (
+            "All else is whole. First check the store that was backed up, and the settings that name it. "
+            "Only if the files are lost for good, delete their data sets or models, or add them again."
+        )
+        print(advice, file=sys.stderr)

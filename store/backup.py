@@ -6,8 +6,9 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sqlalchemy import Connection, MetaData, Table, insert, select
 from sqlalchemy.exc import DataError, IntegrityError
@@ -29,20 +30,35 @@ _DAMAGED_CONTENT = (KeyError, TypeError, ValueError, DataError, IntegrityError)
 
 
 class BackupError(Exception):
-    """A backup cannot be restored. The message says why."""
+    """A backup cannot be made or restored. The message says why."""
 
 
-def back_up(database: Database, files: FileStore, target: Path) -> list[str]:
-    """Write a backup to `target`, and list the files that it should hold but that the store has lost."""
+class Backup(NamedTuple):
+    """What there is to tell of a backup that was written."""
+
+    # The files that it should hold but that the store lacks.
+    lost: list[str]
+    # Where the file that had its name is now, if that was kept.
+    earlier: Path | None
+
+
+def back_up(database: Database, files: FileStore, target: Path) -> Backup:
+    """Write a backup to `target`. Only one that lacks no file overwrites what is there.
+
+    Raises `BackupError`, and leaves `target` alone, if the store has none of several files.
+    """
     partial = target.with_name(f"{target.name}.partial")
+    earlier = None
     try:
         partial.touch(mode=0o600)
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             lost = _write(database, files, archive)
+        if lost and target.is_file():
+            earlier = _set_aside(target)  # It may hold the last copy of what is lost.
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
-    return lost
+    return Backup(lost, earlier)
 
 
 def restore(database: Database, files: FileStore, source: Path) -> list[str]:
@@ -82,9 +98,26 @@ def _write(database: Database, files: FileStore, archive: zipfile.ZipFile) -> li
             if snapshots_left and not new_paths <= _paths_now(database):
                 continue
             lost = sorted(name for path in paths for name in missing_by_path[path])
+            _require_right_store(archive, lost)
             archive.writestr(_MANIFEST, json.dumps({"revision": database.revision(connection), "lost": lost}))
             _write_tables(connection, archive)
             return lost
+
+
+def _require_right_store(archive: zipfile.ZipFile, lost: list[str]) -> None:
+    """A wrong folder in a bucket looks just like a store that has lost everything."""
+    has_files = bool(archive.namelist())
+    if len(lost) > 1 and not has_files:
+        raise BackupError(
+            f"The file store has none of the {len(lost)} files that the database names, so no backup was "
+            "written. Check that GENESIFT_STORAGE_URL and the AWS_* variables are those of the server."
+        )
+
+
+def _set_aside(target: Path) -> Path:
+    """Give a file a new name beside its old one. Those that were set aside before stay too."""
+    names = (target.with_name(f"{target.stem}.earlier-{number}{target.suffix}") for number in count(1))
+    return target.rename(next(name for name in names if not name.exists()))
 
 
 def _copy(files: FileStore, archive: zipfile.ZipFile, paths: Iterable[str]) -> dict[str, list[str]]:

@@ -55,7 +55,7 @@ def test_a_backup_is_whole_though_data_sets_come_and_go_under_it(database, proje
                 break
 
     s3.fault = delete_what_is_being_read
-    assert not back_up(database, files, tmp_path / "backup.zip")
+    assert not back_up(database, files, tmp_path / "backup.zip").lost
     assert len(deleted) == 8
     assert restored(tmp_path / "backup.zip", project.caller) == (set(alive), dict.fromkeys(alive, 3))
 
@@ -70,6 +70,37 @@ def test_a_backup_names_a_lost_file_and_holds_the_rest(project, tmp_path, capsys
     assert lost in capsys.readouterr().err
     assert restored(tmp_path / "backup.zip", project.caller) == ({whole, harmed}, {whole: 3, harmed: 2})
     assert lost in capsys.readouterr().err
+
+
+@on_sqlite
+def test_backups_that_lack_a_file_overwrite_no_earlier_one(project, tmp_path, capsys):
+    dataset_id = add_dataset(project, FileStore(Settings(data_dir=tmp_path)))
+    command = ["backup", str(tmp_path / "backup.zip"), "--data-dir", str(tmp_path)]
+    main(command)
+    main(command)
+    assert not list(tmp_path.glob("*earlier*"))
+    whole = (tmp_path / "backup.zip").read_bytes()
+
+    (tmp_path / f"files/datasets/{dataset_id}/values.npy").unlink()
+    for number in (1, 2):
+        main(command)
+        warning = capsys.readouterr().err
+        assert "First check the store" in warning
+        assert f"backup.earlier-{number}.zip" in warning
+    assert (tmp_path / "backup.earlier-1.zip").read_bytes() == whole
+
+
+@on_sqlite
+@pytest.mark.xdist_group("recovery")
+def test_a_backup_of_the_wrong_store_fails_and_keeps_its_target(project, s3, tmp_path, monkeypatch):
+    add_dataset(project, FileStore(Settings(storage_url=s3.url)))
+    backup = tmp_path / "backup.zip"
+    backup.write_bytes(b"the earlier backup")
+    monkeypatch.setenv("GENESIFT_STORAGE_URL", f"{s3.url}-typo")
+    with pytest.raises(SystemExit, match="none of the 3 files"):
+        main(["backup", str(backup), "--data-dir", str(tmp_path)])
+    assert list(tmp_path.glob("backup*")) == [backup]
+    assert backup.read_bytes() == b"the earlier backup"
 
 
 def cut_short(backup):
