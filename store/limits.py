@@ -14,9 +14,14 @@ MAINTENANCE_SECONDS = 6 * 3600
 PROBE_SECONDS = 5
 
 _S3_CALL_SECONDS = 20
-_S3_SLOWEST_BYTES_PER_SECOND = 250_000
+_SLOWEST_BYTES_PER_SECOND = 250_000
+
+
+def transfer_seconds(n_bytes: int) -> float:
+    """Give the time that this many bytes add to a limit: what they take on the slowest link that we allow."""
+    return n_bytes / _SLOWEST_BYTES_PER_SECOND
 
 
 def s3_seconds(n_bytes: int) -> float:
     """Give the limit on one call to S3, with its retries, that moves this many bytes."""
-    return _S3_CALL_SECONDS + n_bytes / _S3_SLOWEST_BYTES_PER_SECOND
+    return _S3_CALL_SECONDS + transfer_seconds(n_bytes)

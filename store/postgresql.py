@@ -1,10 +1,12 @@
 """PostgreSQL, with a time limit on everything that can wait. It needs the extra `lab`."""
 
+import json
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Any
 
 import psycopg
+from psycopg.types.json import Json
 from sqlalchemy import Connection, Engine, event, text
 
 from genesift.store.limits import (
@@ -13,9 +15,12 @@ from genesift.store.limits import (
     MAINTENANCE_SECONDS,
     STALL_SECONDS,
     STATEMENT_SECONDS,
+    transfer_seconds,
 )
 
-_WRITER = "genesift writer"
+# A writer's session is named for how long its statement may take to arrive, which other sessions can see.
+_WRITER = "genesift writer {seconds}s"
+_SECONDS_IN_NAME = "^genesift writer ([0-9]+)s$"
 # These last for one transaction, so they also hold behind a pooler that shares sessions.
 _SET_LIMITS = text(
     "SELECT set_config('lock_timeout', :lock, true),"
@@ -25,8 +30,8 @@ _SET_LIMITS = text(
 )
 _END_STALLED_WRITERS = text(
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-    " WHERE datname = current_database() AND usename = current_user AND application_name = :name"
-    " AND wait_event_type = 'Client' AND state_change < now() - make_interval(secs => :seconds)"
+    " WHERE datname = current_database() AND usename = current_user AND wait_event_type = 'Client'"
+    " AND state_change < now() - make_interval(secs => CAST(substring(application_name, :pattern) AS int))"
 )
 
 
@@ -38,6 +43,8 @@ class _TimedConnection(psycopg.Connection[Any]):
     """A frozen server enforces no limit, and its host keeps TCP alive, so the client must give up itself."""
 
     reply_seconds: float = CONNECT_SECONDS
+    # What the limits now allow for a large statement.
+    extra_seconds = 0
 
     def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
         """psycopg runs every exchange with the server through this method."""
@@ -65,13 +72,15 @@ def _within(seconds: float, exchange: Generator[Any, Any, Any]) -> Generator[Any
 def configure(engine: Engine) -> None:
     """Give the engine's connections and transactions their limits."""
     event.listen(engine, "do_connect", _connect)
-    event.listen(engine, "begin", _begin)
+    event.listen(engine, "begin", _set_limits)
+    event.listen(engine, "before_cursor_execute", _allow_for_size, named=True)
+    event.listen(engine, "after_cursor_execute", _end_allowance, named=True)
     event.listen(engine, "checkin", _expect_ping)
 
 
 def end_stalled_writers(connection: Connection) -> None:
     """End the sessions that froze halfway through sending a statement, which PostgreSQL never calls idle."""
-    connection.execute(_END_STALLED_WRITERS, {"name": _WRITER, "seconds": LOCK_SECONDS - STALL_SECONDS})
+    connection.execute(_END_STALLED_WRITERS, {"pattern": _SECONDS_IN_NAME})
 
 
 def _connect(_dialect: Any, _record: Any, arguments: Any, options: dict[str, Any]) -> _TimedConnection:
@@ -80,18 +89,49 @@ def _connect(_dialect: Any, _record: Any, arguments: Any, options: dict[str, Any
     return _TimedConnection.connect(*arguments, **defaults | options)
 
 
-def _begin(connection: Connection) -> None:
+def _set_limits(connection: Connection, extra_seconds: int = 0) -> None:
     options = connection.get_execution_options()
     name = "genesift"
     seconds = {"lock": LOCK_SECONDS, "statement": STATEMENT_SECONDS, "idle": STATEMENT_SECONDS}
     if options.get("maintains"):
         seconds = dict.fromkeys(seconds, MAINTENANCE_SECONDS)
     elif options.get("writes"):
-        name = _WRITER
+        name = _WRITER.format(seconds=LOCK_SECONDS - STALL_SECONDS + extra_seconds)
         seconds["idle"] = STALL_SECONDS
-    connection.execute(_SET_LIMITS, {"name": name} | {key: f"{value}s" for key, value in seconds.items()})
+    seconds["statement"] += extra_seconds
+    # The server counts a session as idle until the first message of a statement has arrived whole.
+    seconds["idle"] += extra_seconds
     driver: Any = connection.connection.driver_connection
+    driver.extra_seconds = 0  # The next statement is a small one.
+    connection.execute(_SET_LIMITS, {"name": name} | {key: f"{value}s" for key, value in seconds.items()})
     driver.reply_seconds = seconds["statement"] + CONNECT_SECONDS
+    driver.extra_seconds = extra_seconds
+
+
+def _allow_for_size(conn: Connection, parameters: Any, **_: Any) -> None:
+    """Give a large statement more time, since the server cannot tell a slow sender from a frozen one."""
+    if extra_seconds := int(transfer_seconds(_size(parameters))):
+        _set_limits(conn, extra_seconds)
+
+
+def _end_allowance(conn: Connection, **_: Any) -> None:
+    driver: Any = conn.connection.driver_connection
+    if driver.extra_seconds:
+        _set_limits(conn)
+
+
+def _size(parameters: Any) -> int:
+    """About how many bytes a statement's parameters take, for one row or many."""
+    match parameters:
+        case str() | bytes():
+            return len(parameters)
+        case Json():
+            return len(json.dumps(parameters.obj))
+        case Mapping():
+            return sum(map(_size, parameters.values()))
+        case list() | tuple():
+            return sum(map(_size, parameters))
+    return 0
 
 
 def _expect_ping(driver: _TimedConnection | None, _record: Any) -> None:

@@ -121,10 +121,12 @@ class Queue:
                     return claim
         return None
 
-    def renew(self, claim: Claim, progress: float) -> bool:
-        """Whether the claim is still good. Progress never goes back, even when the unit starts over."""
+    def renew(self, claim: Claim, progress: float, waiting: str | None = None) -> bool:
+        """Whether the claim is still good. The job shows `waiting` as the reason why it is not moving."""
+        # Progress never goes back, even when the unit starts over.
         furthest = turns.larger(units.c.progress, progress)
-        renewal = update(units).where(_held(claim)).values(leased_until=self._lease_end, progress=furthest)
+        values = {"leased_until": self._lease_end, "progress": furthest, "waiting": waiting}
+        renewal = update(units).where(_held(claim)).values(values)
         with self._database.writing() as connection:
             return connection.execute(renewal).rowcount == 1
 

@@ -42,6 +42,7 @@ class Lease:
         self._record_failure = record_failure
         self._is_stopping = is_stopping
         self._progress = 0.0
+        self._waiting: str | None = None
         self._lost = False
         self._deadline = time.monotonic() + limits.unit_seconds
         self._ended = threading.Event()
@@ -62,17 +63,20 @@ class Lease:
         self._progress = min(progress, 1.0)
 
     def patiently(self, work: Callable[[], Done]) -> Done:
-        """Run a commit, and try it again after a transient fault for as long as the lease holds."""
-        has_waited = False
+        """Run a commit, and try it again after a transient fault for as long as the lease holds.
+
+        Renewals are small, and may pass where the commit does not. They make the job show the fault.
+        """
         while True:
             try:
                 return work()
             except Exception as error:
                 if not is_transient(error):
                     raise
-                if not has_waited:
-                    log.warning("Unit %s waits. %s", self._claim.id, describe(error))
-            has_waited = True
+                waiting = _why_unsaved(error)
+                if waiting != self._waiting:
+                    log.warning("Unit %s waits. %s", self._claim.id, waiting)
+                self._waiting = waiting
             # The wait is not the unit's doing, and must not count against its time limit.
             self._deadline = time.monotonic() + self._limits.unit_seconds
             time.sleep(_PAUSE_SECONDS)
@@ -91,7 +95,7 @@ class Lease:
                     self._lost = True
                     self._queue.release(self._claim)
                 else:
-                    self._lost = not self._queue.renew(self._claim, self._progress)
+                    self._lost = not self._queue.renew(self._claim, self._progress, self._waiting)
             except LeaseLost:
                 pass
             except SQLAlchemyError as error:
@@ -104,3 +108,9 @@ class Lease:
         with suppress(LeaseLost, SQLAlchemyError):
             self._record_failure(cause)
         os._exit(1)
+
+
+def _why_unsaved(error: Exception) -> str:
+    """The driver's name for a fault tells a time limit from a lost connection, and holds no address."""
+    kind = type(getattr(error, "orig", error)).__name__
+    return f"Saving its work failed with {kind}, and is being tried again. {describe(error)}"

@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
 
+import psycopg
 import pytest
 
 from genesift.client import JobFailed
@@ -113,3 +114,20 @@ def test_a_missing_table_fails_a_job_with_the_cause(tmp_path):
         with pytest.raises(JobFailed, match="no such table: results"):
             job.wait(progress=False)
         assert "no such table: results" in deployment.http.get("/readyz").json()["database"]
+
+
+def test_a_commit_that_keeps_failing_shows_its_cause(tmp_path, postgres_url):
+    with (
+        Deployment(tmp_path, workers=1, database_url=postgres_url) as deployment,
+        psycopg.connect(postgres_url, autocommit=True) as database,
+    ):
+        database.execute(
+            """CREATE FUNCTION time_out() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN RAISE query_canceled; END';
+            CREATE TRIGGER slow BEFORE INSERT ON results EXECUTE FUNCTION time_out()"""
+        )
+        job = deployment.upload(expression_frame()).run("all-lda", validation=ONCE)
+        wait_until(lambda: "failed with QueryCanceled" in (job.refresh().waiting or ""))
+        database.execute("DROP TRIGGER slow ON results")
+        assert job.wait(progress=False).complete
+        assert job.info.waiting is None
