@@ -16,7 +16,7 @@ from genesift.workers import likeness, subjects
 # Equal sets of one class each are no accident once there are this many.
 _DESIGNED_SETS = 10
 _FEWEST_SUBJECTS = 3
-_MANY_LARGE_SETS = 8
+_FEWEST_SETS_IN_IDS = 10
 _MOST_CHAINING = 4
 
 
@@ -129,10 +129,11 @@ def _by_any_column(
 
 def _by_parts_of_ids(groups: Groups, table: Samples, y: Integers, directions: Singles) -> Groups:
     for sets in subjects.id_part_sets(table.ids):
-        # Larger sets count too, since no screen for confounders would see them in the ids.
-        are_many = len(sets) >= max([_MANY_LARGE_SETS, *map(len, sets)])
-        are_plausible = are_many or _are_many_and_small(sets, groups)
-        are_subjects = are_plausible and likeness.are_alike(directions, sets, y, groups.codes)
+        # A few sets are more likely tissues or subtypes. Many count even if they are large, since no screen
+        # for confounders would see them in the ids.
+        sizes = [len(members) for members in sets if len(members) > 1]
+        are_many = len(sizes) >= max([_FEWEST_SETS_IN_IDS, *sizes])
+        are_subjects = are_many and likeness.are_alike(directions, sets, y, groups.codes)
         if are_subjects and (joined := _guessed(groups, sets, y)):
             groups = replace(joined, by_ids=True)
     return groups

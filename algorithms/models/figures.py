@@ -49,6 +49,8 @@ def add_figures(
         )
     if not called_rows.size:
         return
+    if (n_groups := len(np.unique(groups[rows]))) < len(rows):
+        calls.notes.append(f"Some of the {len(rows)} samples are related, so the intervals count {n_groups}.")
     outcomes = Outcomes.of(y[rows], held_out.scores[:, rows], held_out.calls()[:, rows])
     calls.metrics = measure(y[rows], groups[rows], outcomes, classes, FROZEN)
     calls.confusion_matrix = confusion_matrix(y[rows], outcomes, classes)

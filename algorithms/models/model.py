@@ -138,7 +138,13 @@ class Model:
         return self.call(cohort_of_frame(self.facts, samples, labels), align)
 
     def call(self, cohort: Cohort, align: Alignment = "none") -> Calls:
-        return self.scored_calls(cohort, align)[0]
+        calls = self.scored_calls(cohort, align)[0]
+        if calls.metrics and self.fingerprints is None:
+            calls.notes.append(
+                "This model's file cannot tell its training samples, so the figures hold only if these are "
+                "new. Run its job again for a model that can."
+            )
+        return calls
 
     def scored_calls(self, cohort: Cohort, align: Alignment = "none") -> tuple[Calls, HeldOut]:
         """Return the calls, and the scores behind them."""

@@ -122,3 +122,11 @@ def test_many_replicates_are_found_if_nearly_equal_or_as_tight_as_the_small_sets
     table = relatives(n_patients=16, each=8, shared=0.8)
     uneven = table[np.arange(128) % 8 <= np.arange(128) // 16]
     assert grouped(service.upload(uneven)).data.n_groups == 16
+
+
+def test_ids_that_name_a_few_tissues_are_no_subjects(service):
+    rng, tissue = np.random.default_rng(0), np.arange(48) // 8
+    X = 300 * np.exp((rng.normal(size=(6, 300))[tissue] + rng.normal(size=(48, 300))) / 4)
+    ids = [f"{'ABC'[each // 2]}-{'TC'[each % 2]}{row}" for row, each in enumerate(tissue)]
+    ids[::8] = [f"TEST-{number}" for number in range(6)]
+    assert grouped(service.upload(frame(X, tissue // 2).assign(sample=ids))).data.n_groups == 48
