@@ -11,6 +11,8 @@ from fastapi import Request, UploadFile
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 
+from genesift.service import scratch
+
 Body = TypeVar("Body", bound=BaseModel)
 
 # Each part of a form can hold a mebibyte of the server's memory. An upload has at most 3 files, and 50 tags
@@ -28,7 +30,8 @@ async def spooled_body(request: Request) -> AsyncIterator[IO[bytes]]:
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
         writer = UploadFile(cast(BinaryIO, file))  # It writes to the disk from a thread.
         async for chunk in request.stream():
-            await writer.write(chunk)
+            with scratch.naming_faults():
+                await writer.write(chunk)
         yield file
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 import anyio
 
+from genesift.service.scratch import ScratchUnavailable
 from genesift.store.faults import describe, is_disk_full, is_transient
 from genesift.store.limits import PROBE_SECONDS
 
@@ -42,6 +43,8 @@ def _state(probe: Probe) -> str:
     except Exception as error:
         if is_disk_full(error):
             return "the disk is full"
+        if isinstance(error, ScratchUnavailable):
+            return str(error)
         cause = describe(error)
         if cause and not is_transient(error):
             return cause

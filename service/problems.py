@@ -11,7 +11,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
 from genesift.schemas.problems import FieldError, InvalidInput, Problem, TooLarge, field_error
-from genesift.store.faults import describe, is_disk_full, is_transient
+from genesift.service import scratch
+from genesift.store.faults import FileLost, describe, is_disk_full, is_transient
 from genesift.store.project import TooManyJobs
 from genesift.store.scope import Conflict, NotFound
 
@@ -64,6 +65,12 @@ def as_problem(error: Exception) -> Response:
             "The server's disk is full, and nothing of this request was stored. Try again once it has room.",
         )
     match error:
+        case HTTPException(status_code=400, __cause__=OSError() as fault):
+            # FastAPI blames the body when it cannot spool a form's file.
+            return as_problem(scratch.unavailable(fault))
+        case scratch.ScratchUnavailable():
+            log.error("%s", error, exc_info=error)
+            return problem(503, f"{error} Try again shortly.", headers={"Retry-After": "2"})
         case HTTPException():
             return problem(error.status_code, error.detail, headers=error.headers)
         case RequestValidationError():
@@ -77,7 +84,7 @@ def as_problem(error: Exception) -> Response:
             return problem(409, str(error))
         case TooManyJobs():
             return problem(429, str(error), headers={"Retry-After": "30"})
-        case FileNotFoundError():
+        case FileLost():
             return problem(404, "Its files have been deleted.")
     cause = describe(error)
     if is_transient(error):

@@ -12,7 +12,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from genesift.schemas.logs import logging_for
-from genesift.service import probes
+from genesift.service import probes, scratch
 from genesift.service.context import RunningService, Service
 from genesift.service.problems import documented
 from genesift.store.statistics import counts
@@ -85,6 +85,7 @@ class Readiness(BaseModel):
     ready: bool
     database: str
     storage: str
+    scratch: str
     broker: str
     workers: str
 
@@ -104,6 +105,7 @@ async def readiness(service: RunningService, response: Response) -> Readiness:
         {
             "database": service.database.probe,
             "storage": service.files.probe,
+            "scratch": scratch.probe,
             "broker": service.dispatcher.pool.probe,
         }
     )

@@ -15,6 +15,7 @@ from sqlalchemy.exc import DataError, IntegrityError
 
 from genesift.store import queue
 from genesift.store.database import Database
+from genesift.store.faults import FileLost
 from genesift.store.files import FileStore, dataset_folder, job_folder, model_file
 from genesift.store.tables import datasets, jobs, metadata, models
 
@@ -132,7 +133,7 @@ def _copy(files: FileStore, archive: zipfile.ZipFile, paths: Iterable[str]) -> d
                     archive.open(f"files/{name}", "w", force_zip64=True) as member,
                 ):
                     shutil.copyfileobj(source, member, 1 << 20)
-            except FileNotFoundError:
+            except FileLost:
                 missing_by_path[path].append(name)
     return missing_by_path
 

@@ -52,6 +52,10 @@ class StoreUnavailable(StoreError):
     """A fault of the file store that is expected to pass."""
 
 
+class FileLost(FileNotFoundError):
+    """The file store is there, and a file that was asked of it is not."""
+
+
 def is_transient(error: BaseException) -> bool:
     """Whether the same call can be expected to work later, with no change to genesift's settings."""
     if isinstance(error, StoreUnavailable | PoolTimeout) or is_disk_full(error):

@@ -53,7 +53,7 @@ class Backend(Protocol):
     """Where the bytes are kept.
 
     Every method raises `StoreUnavailable` for a fault that should pass, and `StoreError` for one that
-    will not. `FileNotFoundError` means that the store is there and the file is not.
+    will not. `FileLost` means that the store is there and the file is not.
     """
 
     def matrix(self, path: str) -> Values:

@@ -12,7 +12,7 @@ from typing import IO, TypeVar
 import numpy as np
 
 from genesift.formats.dataset import Values
-from genesift.store.faults import StoreError, StoreUnavailable, is_disk_full
+from genesift.store.faults import FileLost, StoreError, StoreUnavailable, is_disk_full
 
 Found = TypeVar("Found")
 
@@ -140,7 +140,7 @@ class Folder:
             if error.errno in transient:
                 raise StoreUnavailable(f"The file store cannot be used for now: {cause}.") from error
             if isinstance(error, FileNotFoundError):
-                raise
+                raise FileLost(errno.ENOENT, "The file store has no such file") from error
             raise StoreError(f"The file store cannot be used: {cause}.") from error
 
 

@@ -1,5 +1,6 @@
 """A file store in an object store, or in anything else but a folder that fsspec knows."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
@@ -8,7 +9,7 @@ import numpy as np
 from fsspec.spec import AbstractBufferedFile
 
 from genesift.formats.dataset import Values
-from genesift.store.faults import StoreError, StoreUnavailable
+from genesift.store.faults import FileLost, StoreError, StoreUnavailable
 
 
 class ObjectStore:
@@ -75,6 +76,8 @@ class ObjectStore:
         """Give the error to raise in place of this one, or None to let this one through."""
         if isinstance(error, ConnectionError | TimeoutError):
             return StoreUnavailable("The file store is not answering.")
+        if isinstance(error, FileNotFoundError):
+            return FileLost(errno.ENOENT, "The file store has no such file")
         return None
 
     @contextmanager

@@ -12,7 +12,7 @@ from fsspec.asyn import sync_wrapper
 from fsspec.spec import AbstractBufferedFile
 from s3fs import S3FileSystem  # type: ignore[import-untyped]
 
-from genesift.store.faults import StoreError, StoreUnavailable
+from genesift.store.faults import FileLost, StoreError, StoreUnavailable
 from genesift.store.limits import s3_seconds
 from genesift.store.objects import ObjectStore
 
@@ -105,5 +105,5 @@ def _refusal(response: dict[str, Any]) -> OSError:
     if is_servers_fault or status in _TRANSIENT_STATUSES or code in _TRANSIENT_CODES:
         return StoreUnavailable(f"The file store cannot be used for now: it answers {code}.")
     if status == HTTPStatus.NOT_FOUND:
-        return FileNotFoundError(errno.ENOENT, "The file store has no such file")
+        return FileLost(errno.ENOENT, "The file store has no such file")
     return StoreError(f"The file store cannot be used: it answers {code}.")

@@ -15,7 +15,7 @@ from genesift.schemas.settings import Settings
 from genesift.schemas.spec import JobSpec
 from genesift.schemas.wording import printable
 from genesift.store.database import Database, NewerData
-from genesift.store.faults import describe, is_transient
+from genesift.store.faults import FileLost, describe, is_transient
 from genesift.store.files import FileStore
 from genesift.store.queue import Claim, LeaseLost, Queue
 from genesift.workers.assembly import assemble
@@ -177,7 +177,7 @@ class Runner:
 
 def _cause(error: Exception) -> str:
     """For the job's owner, so with no path of the server."""
-    if isinstance(error, FileNotFoundError):
+    if isinstance(error, FileLost):
         return "A data set or an earlier job that it needs has been deleted, or its files are lost."
     if cause := describe(error):
         return cause

@@ -14,10 +14,10 @@ from fastapi import HTTPException
 
 from genesift.schemas.problems import InvalidInput, TooLarge
 from genesift.schemas.settings import Settings
+from genesift.service import scratch
 from genesift.service.children.messages import Task
 from genesift.service.children.pool import Caps, ChildEnded, OverTime, Pool
 from genesift.service.children.workspace import REPLY, Workspace
-from genesift.service.scratch import scratch_folder
 from genesift.store.project import Project
 
 log = logging.getLogger(__name__)
@@ -78,10 +78,10 @@ class Lane:
             raise
 
     def _handle(self, handle: Callable[["Turn"], Value], received: Mapping[str, IO[bytes]]) -> Value:
-        with scratch_folder() as folder:
+        with scratch.scratch_folder() as folder, scratch.blaming(folder):
             for field, content in received.items():
                 content.seek(0)
-                with (folder / field).open("wb") as file:
+                with scratch.naming_faults(), (folder / field).open("wb") as file:
                     shutil.copyfileobj(content, file, 1 << 20)
             return handle(Turn(self, folder))
 

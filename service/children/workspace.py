@@ -5,6 +5,7 @@ from pathlib import Path
 
 from genesift.report.exports import Rows, as_csv
 from genesift.schemas.settings import Settings
+from genesift.service import scratch
 from genesift.store.files import FileStore
 from genesift.store.project import Project
 
@@ -30,9 +31,10 @@ class Workspace:
 
     def reply_with(self, content: str | bytes) -> None:
         """Write the whole body of the reply."""
-        self.reply.write_bytes(content.encode() if isinstance(content, str) else content)
+        with scratch.naming_faults():
+            self.reply.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def reply_with_csv(self, rows: Rows) -> None:
         """Write a table as the body of the reply, a row at a time."""
-        with self.reply.open("w", encoding="utf-8", newline="") as file:
+        with scratch.naming_faults(), self.reply.open("w", encoding="utf-8", newline="") as file:
             file.writelines(as_csv([row]) for row in rows)

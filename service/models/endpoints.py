@@ -10,6 +10,7 @@ from starlette.datastructures import UploadFile
 from genesift.schemas.models import ModelEntry, ModelInfo
 from genesift.schemas.pages import OfJob, Page
 from genesift.schemas.problems import InvalidInput
+from genesift.service import scratch
 from genesift.service.bodies import MOST_FORM_FIELDS, MOST_FORM_FILES, spooled_body
 from genesift.service.children.lanes import Turn
 from genesift.service.context import AdminsProject, CallersProject, RunningService, locate
@@ -60,10 +61,14 @@ async def _received(request: Request) -> AsyncIterator[IO[bytes]]:
         async with spooled_body(request) as body:
             yield body
         return
-    async with request.form(max_files=MOST_FORM_FILES, max_fields=MOST_FORM_FIELDS) as form:
+    with scratch.naming_faults():
+        form = await request.form(max_files=MOST_FORM_FILES, max_fields=MOST_FORM_FIELDS)
+    try:
         if not isinstance(part := form.get("file"), UploadFile):
             raise InvalidInput("file", "Send the model as a file; with curl, put @ before its name")
         yield part.file
+    finally:
+        await form.close()
 
 
 @router.get("")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -104,6 +105,30 @@ def test_only_a_reader_that_crashes_blames_the_file(server, threads, ending, sta
         reply = appending.result()
     assert (reply.status_code, cause in reply.json()["detail"]) == (status, True)
     assert upload(server).status_code == 201
+
+
+def test_a_lost_scratch_folder_is_named_and_not_taken_for_deleted_files(server, temporary_folder, threads):
+    large = bytes(2 * MIB)  # Too large to be spooled in memory.
+    dataset_id = upload(server).json()["id"]
+    with stuck_matrix(server, dataset_id) as readers:
+        under_way = threads.submit(append, server, dataset_id)
+        readers(1)
+        shutil.rmtree(temporary_folder)
+    try:
+        replies = [
+            under_way.result(),
+            server.http.get(f"/v1/jobs/{JOB}/result"),
+            upload(server),
+            server.http.post("/v1/datasets", files={"file": large}),
+            server.http.post("/v1/models", files={"file": large}),
+            server.http.post("/v1/models", content=large),
+            server.http.get("/readyz"),
+        ]
+    finally:
+        temporary_folder.mkdir()
+    assert [(each.status_code, "TMPDIR" in each.text) for each in replies] == [(503, True)] * len(replies)
+    assert "TMPDIR" in server.log()
+    assert server.http.get("/readyz").json()["scratch"] == "ok"
 
 
 def test_small_requests_reuse_a_child_and_go_on_when_all_children_are_killed(server):
