@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Concatenate, ParamSpec
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from genesift.service.children.lanes import Lane, Turn
 from genesift.service.children.workspace import Workspace
 from genesift.service.problems import documented
-from genesift.store.project import Project
 
 Arguments = ParamSpec("Arguments")
 
@@ -34,7 +33,7 @@ def giving(ending: str, *statuses: int) -> dict[str, Any]:
 
 async def written_by_child(
     lane: Lane,
-    project: Project,
+    request: Request,
     write: Callable[Concatenate[Workspace, Arguments], None],
     *arguments: Arguments.args,
     **keywords: Arguments.kwargs,
@@ -42,10 +41,10 @@ async def written_by_child(
     """Reply with what `write` puts into `Workspace.reply`. It is JSON unless `as_file` says otherwise."""
 
     def handle(turn: Turn) -> Response:
-        turn.call(project, write, *arguments, **keywords)
+        turn.call(request.state.project, write, *arguments, **keywords)
         return streamed(turn.reply)
 
-    return await lane.in_turn(handle)
+    return await lane.in_turn(request, handle, is_droppable=True)
 
 
 def streamed(path: Path, status: int = 200) -> Response:

@@ -123,7 +123,7 @@ async def _in_turn(
 ) -> DatasetInfo:
     files = {field: getattr(upload, field).file for field in FILE_FIELDS if getattr(upload, field, None)}
     info = await service.lanes.uploads.in_turn(
-        lambda turn: _store(turn, upload, parent_id, project, service, key), files
+        request, lambda turn: _store(turn, upload, parent_id, project, service, key), files
     )
     locate(response, request, f"/v1/datasets/{info.id}")
     return info
@@ -167,7 +167,7 @@ def get_dataset(dataset_id: str, project: CallersProject) -> DatasetInfo:
 
 
 @router.get("/{dataset_id}/matrix", **giving("csv", 404))
-async def download_matrix(dataset_id: str, project: CallersProject, service: RunningService) -> Response:
+async def download_matrix(dataset_id: str, request: Request, service: RunningService) -> Response:
     """What was read: `sample`, `class`, then the features."""
-    response = await written_by_child(service.lanes.exports, project, write_matrix, dataset_id)
+    response = await written_by_child(service.lanes.exports, request, write_matrix, dataset_id)
     return attachment(response, f"{dataset_id}.csv")

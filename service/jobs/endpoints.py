@@ -46,7 +46,7 @@ async def submit_job(
 ) -> JobInfo:
     """Check a spec against the catalogue and the data, and queue it."""
 
-    job = await service.lanes.specs.in_turn(lambda turn: _submit(turn, spec, project, service, key))
+    job = await service.lanes.specs.in_turn(request, lambda turn: _submit(turn, spec, project, service, key))
     service.dispatcher.nudge()
     locate(response, request, f"/v1/jobs/{job.id}")
     log.info("Queued a job.", extra={"fields": {"job_id": job.id}})
@@ -63,9 +63,13 @@ def _submit(turn: Turn, spec: JobSpec, project: Project, service: Service, key: 
 
 
 @router.post("/dry-run", responses=documented(400, 404, 413))
-async def dry_run(spec: JobSpec, project: CallersProject, service: RunningService) -> DryRun:
+async def dry_run(
+    spec: JobSpec, request: Request, project: CallersProject, service: RunningService
+) -> DryRun:
     """Check a spec as a submission would, and estimate its time. Nothing is stored."""
-    return await service.lanes.specs.in_turn(lambda turn: turn.call(project, estimate, spec, service.workers))
+    return await service.lanes.specs.in_turn(
+        request, lambda turn: turn.call(project, estimate, spec, service.workers), is_droppable=True
+    )
 
 
 @router.get("")

@@ -52,7 +52,7 @@ async def upload_model(
         return response
 
     async with _received(request) as file:
-        return await service.lanes.uploads.in_turn(handle, {"file": file})
+        return await service.lanes.uploads.in_turn(request, handle, {"file": file})
 
 
 @asynccontextmanager
@@ -78,9 +78,9 @@ def list_models(project: CallersProject, paging: Annotated[OfJob, Query()]) -> P
 
 
 @router.get("/{model_id}", response_model=ModelInfo, responses=documented(404))
-async def get_model(model_id: str, project: CallersProject, service: RunningService) -> Response:
+async def get_model(model_id: str, request: Request, service: RunningService) -> Response:
     """The genes that it needs, its classes and, if it is linear, its formula."""
-    return await written_by_child(service.lanes.lookups, project, files.write_description, model_id)
+    return await written_by_child(service.lanes.models, request, files.write_description, model_id)
 
 
 @router.put("/{model_id}/pin", responses=documented(404))
@@ -96,14 +96,14 @@ def unpin_model(model_id: str, project: AdminsProject) -> ModelEntry:
 
 
 @router.get("/{model_id}/file", **giving("zip", 404))
-async def download_model(model_id: str, project: CallersProject, service: RunningService) -> Response:
+async def download_model(model_id: str, request: Request, service: RunningService) -> Response:
     """JSON and arrays in a zip."""
-    response = await written_by_child(service.lanes.lookups, project, files.write_file, model_id)
+    response = await written_by_child(service.lanes.models, request, files.write_file, model_id)
     return attachment(response, f"{model_id}.zip")
 
 
 @router.get("/{model_id}/spreadsheet", **giving("csv", 404, 409))
-async def download_spreadsheet(model_id: str, project: CallersProject, service: RunningService) -> Response:
+async def download_spreadsheet(model_id: str, request: Request, service: RunningService) -> Response:
     """CSV whose formulas give a linear model's calls once the genes' values are filled in."""
-    response = await written_by_child(service.lanes.exports, project, files.write_spreadsheet, model_id)
+    response = await written_by_child(service.lanes.exports, request, files.write_spreadsheet, model_id)
     return attachment(response, f"{model_id}.csv")

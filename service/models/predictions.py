@@ -43,7 +43,7 @@ async def predict(
 
     async with spooled_body(request) as body:
         require_json(request)
-        return await service.lanes.predictions.in_turn(handle, {"body": body})
+        return await service.lanes.predictions.in_turn(request, handle, {"body": body})
 
 
 @router.get("/models/{model_id}/predictions", responses=documented(404))
@@ -55,24 +55,22 @@ def list_predictions(
 
 
 @router.get("/predictions/{prediction_id}", response_model=Predictions, responses=documented(404))
-async def get_predictions(prediction_id: str, project: CallersProject, service: RunningService) -> Response:
+async def get_predictions(prediction_id: str, request: Request, service: RunningService) -> Response:
     """The answer as it was first given."""
-    return await written_by_child(service.lanes.lookups, project, calling.write_predictions, prediction_id)
+    return await written_by_child(service.lanes.lookups, request, calling.write_predictions, prediction_id)
 
 
 @router.get("/predictions/{prediction_id}/table.csv", **giving("csv", 404))
-async def download_predictions(
-    prediction_id: str, project: CallersProject, service: RunningService
-) -> Response:
+async def download_predictions(prediction_id: str, request: Request, service: RunningService) -> Response:
     """A row for each sample, with its call and its probabilities."""
-    response = await written_by_child(service.lanes.exports, project, calling.write_table, prediction_id)
+    response = await written_by_child(service.lanes.reports, request, calling.write_table, prediction_id)
     return attachment(response, f"{prediction_id}.csv")
 
 
 @router.get("/predictions/{prediction_id}/table.xlsx", **giving("xlsx", 404))
 async def download_predictions_workbook(
-    prediction_id: str, project: CallersProject, service: RunningService
+    prediction_id: str, request: Request, service: RunningService
 ) -> Response:
     """That table as a worksheet."""
-    response = await written_by_child(service.lanes.exports, project, calling.write_workbook, prediction_id)
+    response = await written_by_child(service.lanes.reports, request, calling.write_workbook, prediction_id)
     return attachment(response, f"{prediction_id}.xlsx")

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import ssl
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -15,6 +15,7 @@ from fastapi.concurrency import run_in_threadpool
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.records import DeliveryAttempt
 from genesift.schemas.settings import Settings
+from genesift.service.line import Line
 from genesift.service.webhooks.messages import allowed_url, signed
 from genesift.store import outbox
 from genesift.store.database import Database
@@ -45,28 +46,14 @@ def trusted_authorities(settings: Settings) -> ssl.SSLContext:
 
 
 def next_in_turn(due: Sequence[outbox.Due], under_way: Collection[outbox.Due]) -> list[outbox.Due]:
-    """Choose which of the due messages, given oldest first, to start now.
-
-    Each free place goes to the project that has the fewest under way, and then to the oldest message.
-    """
-    by_project = Counter(each.project_id for each in under_way)
+    """Choose which of the due messages, given oldest first, to start now."""
+    line = Line[outbox.Due](Counter(each.project_id for each in under_way))
     by_receiver = Counter(each.receiver for each in under_way)
-    waiting: dict[str, deque[outbox.Due]] = defaultdict(deque)
     for message in due:
         if by_receiver[message.receiver] < _MOST_FOR_RECEIVER:
             by_receiver[message.receiver] += 1
-            waiting[message.project_id].append(message)
-
-    chosen: list[outbox.Due] = []
-    while waiting and len(under_way) + len(chosen) < _MOST_IN_ALL:
-        project_id = min(waiting, key=lambda each: (by_project[each], waiting[each][0].due_at))
-        if by_project[project_id] >= _MOST_FOR_PROJECT:
-            break
-        chosen.append(waiting[project_id].popleft())
-        by_project[project_id] += 1
-        if not waiting[project_id]:
-            del waiting[project_id]
-    return chosen
+            line.join(message.project_id, message)
+    return line.start(_MOST_IN_ALL, _MOST_FOR_PROJECT)
 
 
 class Sender:

@@ -8,10 +8,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import httpx
 import numpy as np
 import pandas as pd
 import pytest
 
+from genesift.service.line import Line
 from tests.support.data import expression_frame
 from tests.support.jobs import ONCE
 from tests.support.processes import is_alive, kill_tree, wait_until
@@ -24,6 +26,7 @@ from tests.support.serving import (
     model_members,
     serving_released_data,
     start_in,
+    stuck_file,
     stuck_matrix,
     zipped,
 )
@@ -92,6 +95,72 @@ def test_long_uploads_hold_up_no_prediction_submission_or_download(server, threa
         server.client.dataset(DATASET).run("anova-lda", validation=ONCE).cancel()
         assert server.client.job(JOB).export("panel.csv").startswith(b"pipeline,")
         assert not any(each.done() for each in uploads)
+
+
+def test_results_and_stored_predictions_are_given_while_the_file_store_hangs(server, threads):
+    prediction_id = server.http.post(PREDICTIONS, json={"dataset_id": DATASET}).json()["id"]
+    model_id = server.http.post("/v1/models", content=zipped(model_members())).json()["id"]
+    dataset_id = upload(server).json()["id"]
+    [model_file] = server.settings["data_dir"].glob(f"files/models/*/{model_id}.zip")
+    with stuck_matrix(server, dataset_id) as matrix_readers, stuck_file(server, model_file) as model_readers:
+        for path in (f"models/{model_id}", f"datasets/{dataset_id}/matrix") * 2:
+            threads.submit(server.http.get, f"/v1/{path}")
+        matrix_readers(2)
+        model_readers(2)
+        for path in (
+            f"jobs/{JOB}/result",
+            f"jobs/{JOB}/tables/panel.csv",
+            f"predictions/{prediction_id}",
+            f"predictions/{prediction_id}/table.csv",
+        ):
+            assert server.http.get(f"/v1/{path}").status_code == 200
+
+
+def test_a_download_whose_caller_has_gone_stops_waiting(server, threads):
+    def dropped():
+        return server.log().count('"route": "download_matrix", "status": 400')
+
+    dataset_id = upload(server).json()["id"]
+    path = f"/v1/datasets/{dataset_id}/matrix"
+    with stuck_matrix(server, dataset_id) as readers:
+        for _ in range(2):
+            threads.submit(server.http.get, path)
+        readers(2)
+        for _ in range(3):
+            with pytest.raises(httpx.ReadTimeout):
+                server.http.get(path, timeout=httpx.Timeout(60, read=0.1))
+        wait_until(lambda: dropped() == 3)
+    assert server.http.get(f"/v1/datasets/{DATASET}/matrix").status_code == 200
+
+
+def test_a_projects_download_goes_before_anothers_backlog(server, threads):
+    others = {"Authorization": f"Bearer {server.new_key('write', 'others')[1]}"}
+    others_id = server.http.post("/v1/datasets", files={"file": CSV}, headers=others).json()["id"]
+    dataset_id = upload(server).json()["id"]
+    with stuck_matrix(server, dataset_id) as readers:
+        for _ in range(7):
+            threads.submit(server.http.get, f"/v1/datasets/{dataset_id}/matrix")
+        readers(2)
+        download = threads.submit(server.http.get, f"/v1/datasets/{others_id}/matrix", headers=others)
+        # Once a later request has been to the database and back, the download is most likely in the line.
+        assert server.http.get(f"/v1/jobs/{JOB}/result").status_code == 200
+        # Free places one at a time, and too few to get through the backlog.
+        for _ in range(3):
+            reader = readers(2)[0]
+            reader.kill()
+            wait_until(lambda reader=reader: not is_alive(reader))
+        assert download.result().status_code == 200
+
+
+def test_projects_alternate_at_a_single_place():
+    line = Line()
+    for item in ("a1", "a2", "a3", "b1", "b2", "c1"):
+        line.join(item[0], item)
+    served = []
+    while started := line.start(1, 1):
+        served += started
+        line.finish(started[0][0])
+    assert served == ["a1", "b1", "c1", "a2", "b2", "a3"]
 
 
 @pytest.mark.parametrize(

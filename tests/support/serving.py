@@ -49,15 +49,18 @@ def zipped(members):
     return buffer.getvalue()
 
 
-@contextmanager
 def stuck_matrix(deployment, dataset_id):
-    """Put a named pipe in place of a stored matrix, so that whoever reads it waits until the block ends.
+    return stuck_file(deployment, deployment.settings["data_dir"] / f"files/datasets/{dataset_id}/values.npy")
+
+
+@contextmanager
+def stuck_file(deployment, pipe):
+    """Put a named pipe in place of a stored file, so that whoever reads it waits until the block ends.
 
     Gives a function that waits for so many of the server's processes to be reading it, and gives them.
     """
     if not Path("/proc/self/fd").exists():
         pytest.skip("finding a file's readers needs /proc")
-    pipe = deployment.settings["data_dir"] / f"files/datasets/{dataset_id}/values.npy"
     pipe.unlink()
     os.mkfifo(pipe)
 
