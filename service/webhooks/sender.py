@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import socket
 import ssl
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 import httpx
 from fastapi.concurrency import run_in_threadpool
@@ -15,6 +17,7 @@ from fastapi.concurrency import run_in_threadpool
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.records import DeliveryAttempt
 from genesift.schemas.settings import Settings
+from genesift.service import detached
 from genesift.service.line import Line
 from genesift.service.webhooks.messages import allowed_url, signed
 from genesift.store import outbox
@@ -68,6 +71,8 @@ class Sender:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Send for as long as the block lasts. Leaving it waits for no slow receiver."""
+        # httpx takes no resolver, and asks the loop. Nothing else on the server's loop looks names up.
+        asyncio.get_running_loop().getaddrinfo = _look_up  # type: ignore[method-assign]
         polling = asyncio.create_task(self._poll())
         try:
             yield
@@ -130,6 +135,20 @@ class Sender:
             client.stream("POST", url, content=body, headers=headers) as reply,
         ):
             return reply
+
+
+async def _look_up(
+    host: bytes | str | None,
+    port: bytes | str | int | None,
+    *,
+    family: int = 0,
+    type: int = 0,
+    proto: int = 0,
+    flags: int = 0,
+) -> Any:
+    """The loop's own `getaddrinfo` has a few threads for all hosts, and one slow name can take them all."""
+    lookup = detached.start(socket.getaddrinfo, host, port, family, type, proto, flags)
+    return await asyncio.wrap_future(lookup)
 
 
 def _retry_after(reply: httpx.Response) -> float:

@@ -4,6 +4,7 @@ import json
 import signal
 import ssl
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -162,6 +163,41 @@ def test_a_slow_receiver_delays_no_stop_and_has_a_total_time_limit(server):
         "pending",
         "No whole answer within the limit of 1 s",
     )
+
+
+# A server whose resolver never answers for one name, and knows any other as this machine.
+WITH_A_SLOW_NAME = """
+import socket, threading
+from genesift.cli.main import main
+
+look_up = socket.getaddrinfo
+
+def resolver(host, *arguments, **options):
+    if host in ("slow.invalid", b"slow.invalid"):
+        print("Looking up the slow name.", flush=True)
+        threading.Event().wait()
+    return look_up("127.0.0.1", *arguments, **options)
+
+socket.getaddrinfo = resolver
+main()
+"""
+
+
+def test_a_name_that_is_slow_to_look_up_holds_up_no_other_and_no_stop(tmp_path):
+    deployment = Deployment(
+        tmp_path, workers=1, webhook_hosts="slow.invalid,good.invalid", webhook_seconds=60
+    )
+    try:
+        deployment.start_server([sys.executable, "-P", "-c", WITH_A_SLOW_NAME])
+        end_jobs(deployment.client, "http://slow.invalid/", 8)
+        with receiving(replying(204)) as url:
+            [job_id] = end_jobs(deployment.client, url.replace("127.0.0.1", "good.invalid"))
+            assert attempted(deployment.client, job_id).state == "delivered"
+        assert deployment.log().count("Looking up the slow name.") == 1
+        deployment.server.terminate()
+        deployment.server.wait(45)
+    finally:
+        deployment.__exit__()
 
 
 def test_projects_take_turns_when_places_are_scarce():

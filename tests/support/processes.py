@@ -211,8 +211,8 @@ class Deployment:
         for process in filter(None, (self.server, self.celery)):
             kill_tree(process)
 
-    def start_server(self):
-        self.server = self._start("serve", "--port", str(self._port))
+    def start_server(self, command=COMMAND):
+        self.server = self._start("serve", "--port", str(self._port), command=command)
         wait_until(self._is_healthy)
 
     def start_celery(self, command=COMMAND):
