@@ -6,13 +6,16 @@ socket is a file, which stays behind and whose name must be short.
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from multiprocessing.reduction import send_handle
+from multiprocessing.reduction import sendfds
+from typing import Any
 
 from genesift.schemas.settings import Settings
 
@@ -20,8 +23,12 @@ from genesift.schemas.settings import Settings
 _ANSWER_SECONDS = 300
 
 
+class ForkerGone(ConnectionError):
+    """The forker has ended, or the socket to it has failed."""
+
+
 class Forker:
-    """Starts at once, and imports in the background. Methods raise `OSError` or `EOFError` if it is gone."""
+    """Starts at once, and imports in the background. Methods raise `ForkerGone` if it is gone."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -37,18 +44,25 @@ class Forker:
             )
 
     def fork(self, settings: Settings) -> tuple[int, Connection]:
-        """Start a child, and give its process id and the connection to it."""
+        """Start a child, and give its process id and the connection to it.
+
+        Any other `OSError` than `ForkerGone` means a lack of descriptors, memory or processes.
+        """
         ours, theirs = Pipe()
-        with self._lock, theirs:
+        with theirs, self._exchange():
             self._control.send(("fork", settings))
-            send_handle(self._control, theirs.fileno(), self._process.pid)
-            return self._answer(), ours
+            self._send_descriptor(theirs.fileno())
+            answer = self._answer()
+        if isinstance(answer, OSError):
+            ours.close()
+            raise answer
+        return answer, ours
 
     def end(self, pid: int) -> int:
         """Kill a child unless it has ended, and give its exit code, which is negative for a signal."""
-        with self._lock:
+        with self._exchange():
             self._control.send(("end", pid))
-            return self._answer()
+            return int(self._answer())
 
     def close(self) -> None:
         """Kill the forker and all its children."""
@@ -59,8 +73,25 @@ class Forker:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
-    def _answer(self) -> int:
+    @contextmanager
+    def _exchange(self) -> Iterator[None]:
+        """The block may use only the control socket, so that any failure in it is the socket's."""
+        with self._lock:
+            try:
+                yield
+            except (EOFError, OSError) as error:
+                raise ForkerGone from error
+
+    def _send_descriptor(self, descriptor: int) -> None:
+        """The library's `send_handle` opens a copy of the socket, which could fail in mid-exchange."""
+        borrowed = socket.socket(fileno=self._control.fileno())
+        try:
+            sendfds(borrowed, [descriptor])
+        finally:
+            borrowed.detach()
+
+    def _answer(self) -> Any:
         if not self._control.poll(_ANSWER_SECONDS):
             self.close()  # A late answer would be taken for that of the next question.
             raise TimeoutError("The forker does not answer.")
-        return int(self._control.recv())
+        return self._control.recv()

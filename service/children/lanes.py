@@ -17,7 +17,7 @@ from genesift.schemas.problems import InvalidInput, TooLarge
 from genesift.schemas.settings import Settings
 from genesift.service import scratch
 from genesift.service.children.messages import Task
-from genesift.service.children.pool import Caps, ChildEnded, OverTime, Pool
+from genesift.service.children.pool import CannotStart, Caps, ChildEnded, OverTime, Pool
 from genesift.service.children.workspace import REPLY, Workspace
 from genesift.service.line import Line
 from genesift.store.project import Project
@@ -83,6 +83,10 @@ class Lane:
         except MemoryError:
             limit = self._caps.memory_bytes
             raise TooLarge(field, f"It takes over the limit of {limit:,} bytes of memory") from None
+        except CannotStart as cause:
+            message = f"The server cannot start a process for this request: {cause}."
+            log.error("%s", message)
+            raise HTTPException(503, f"{message} Try again shortly.", _RETRY_SOON) from None
         except ChildEnded as ended:
             log.warning("A child process ended.", extra={"fields": {"exit_code": ended.exit_code}})
             if ended.exit_code not in _CRASHES:

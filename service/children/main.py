@@ -43,9 +43,7 @@ def main() -> None:
         while True:
             match control.recv():
                 case "fork", settings:
-                    child = _fork(control, settings)
-                    children[child.pid] = child
-                    control.send(child.pid)
+                    control.send(_fork(control, settings, children))
                 case "end", pid:
                     control.send(_end(children.pop(pid)))
     for child in children.values():
@@ -54,13 +52,20 @@ def main() -> None:
     os._exit(0)
 
 
-def _fork(control: Connection, settings: Settings) -> BaseProcess:
+def _fork(
+    control: Connection, settings: Settings, children: dict[int | None, BaseProcess]
+) -> int | OSError | None:
+    """Add a child and give its process id, or give the reason why the system has no room for one."""
     with Connection(recv_handle(control)) as connection:
         child = multiprocessing.get_context("fork").Process(
             target=_serve, args=(control, connection, settings)
         )
-        child.start()
-    return child
+        try:
+            child.start()
+        except OSError as error:
+            return error
+    children[child.pid] = child
+    return child.pid
 
 
 def _end(child: BaseProcess) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from genesift.schemas.settings import Settings
-from genesift.service.children.forker import Forker
+from genesift.service.children.forker import Forker, ForkerGone
 from genesift.service.children.messages import Failure, Task
 
 _WATCH_SECONDS = 0.02
@@ -29,11 +29,15 @@ class OverTime(Exception):
 
 
 class ChildEnded(Exception):
-    """The child ended in the midst of its task, or could not be started."""
+    """The child ended in the midst of its task."""
 
     def __init__(self, exit_code: int | None) -> None:
         super().__init__(exit_code)
         self.exit_code = exit_code
+
+
+class CannotStart(Exception):
+    """No child can be started now, as when the server is out of file descriptors."""
 
 
 class Child:
@@ -42,8 +46,13 @@ class Child:
     def __init__(self, forker: Forker, settings: Settings) -> None:
         self._forker = forker
         pid, self._connection = forker.fork(settings)
-        self._process = psutil.Process(pid)
-        self._first_memory = self._memory()
+        try:
+            self._process = psutil.Process(pid)
+            self._first_memory = self._memory()
+        except _LOST:
+            with self._connection:
+                forker.end(pid)
+            raise
 
     def run(self, task: Task, caps: Caps) -> Any:
         """Give the child's answer, or raise `OverTime` or `MemoryError`.
@@ -56,8 +65,10 @@ class Child:
         while True:
             if time.monotonic() > deadline:
                 raise OverTime
-            if self._memory() > caps.memory_bytes:
-                raise MemoryError
+            # Measuring takes a descriptor. If the server has none just now, that is not the child's fault.
+            with suppress(OSError):
+                if self._memory() > caps.memory_bytes:
+                    raise MemoryError
             if self._connection.poll(min(_WATCH_SECONDS, caps.seconds)):
                 return self._connection.recv()
 
@@ -96,7 +107,10 @@ class Pool:
         self._forking = threading.Lock()
 
     def run(self, task: Task, caps: Caps, keep_after_failure: bool) -> Any:
-        """Give the task's value, or raise what it raised, `OverTime`, `MemoryError` or `ChildEnded`."""
+        """Give the task's value, or raise what it raised, `OverTime`, `MemoryError` or `ChildEnded`.
+
+        Raises `CannotStart` if there is no child for it.
+        """
         child = self._take()
         try:
             answer = child.run(task, caps)
@@ -131,11 +145,18 @@ class Pool:
 
     def _new_child(self) -> Child:
         with self._forking:
-            with suppress(*_LOST):
-                return Child(self._forker, self._settings)
-            if not self._is_closed:
-                self._forker.close()
-                with suppress(*_LOST):
-                    self._forker = Forker()
-                    return Child(self._forker, self._settings)
-        raise ChildEnded(None)
+            try:
+                return self._fork()
+            except _LOST as error:
+                raise CannotStart(getattr(error, "strerror", None) or type(error).__name__) from error
+
+    def _fork(self) -> Child:
+        try:
+            return Child(self._forker, self._settings)
+        except ForkerGone:
+            if self._is_closed:
+                raise
+        # This kills its busy children too, so no lesser fault may lead here.
+        self._forker.close()
+        self._forker = Forker()
+        return Child(self._forker, self._settings)

@@ -2,15 +2,18 @@
 
 import io
 import json
+import resource
 import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from genesift.service.line import Line
@@ -215,6 +218,31 @@ def test_small_requests_reuse_a_child_and_go_on_when_all_children_are_killed(ser
         child.kill()
     wait_until(lambda: not any(map(is_alive, warm)))
     predict()
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs to set another process's limits")
+def test_a_server_that_runs_out_of_descriptors_keeps_its_busy_children(tmp_path, threads):
+    with serving_released_data(tmp_path, tmp_path) as server, stuck_matrix(server, DATASET) as readers:
+        download = threads.submit(server.http.get, f"/v1/datasets/{DATASET}/matrix")
+        [reader] = readers(1)
+        assert server.http.get("/v1/jobs").is_success  # The next requests find their connections open.
+        usual = server.server.rlimit(resource.RLIMIT_NOFILE)
+        taken = {int(each.name) for each in Path(f"/proc/{server.server.pid}/fd").iterdir()}
+        free = [number for number in range(1000) if number not in taken]
+        refusals = []
+        # Each step of starting a child fails in turn, until there is room for all of them.
+        for limit in free[:20]:
+            server.server.rlimit(resource.RLIMIT_NOFILE, (limit, usual[1]))
+            reply = server.http.get(f"/v1/jobs/{JOB}/result")
+            if reply.is_success:
+                break
+            refusals.append(reply)
+        server.server.rlimit(resource.RLIMIT_NOFILE, usual)
+        assert reply.is_success
+        assert {each.status_code for each in refusals} == {503}
+        assert any("cannot start a process" in each.text for each in refusals)
+        assert is_alive(reader)
+        assert not download.done()
 
 
 @pytest.fixture
