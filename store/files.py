@@ -22,6 +22,8 @@ Part = Literal["drafts", "states", "components"]
 
 _DATASET_FILES = ("values.npy", "samples.json", "features.json")
 _ID_DIGITS = 24
+# One name for each process, so that a store which refuses deletions is left with one file and no more.
+_PROBE_FILE = f"probes/{secrets.token_hex(8)}"
 
 
 def dataset_folder(dataset_id: str) -> str:
@@ -171,9 +173,8 @@ class FileStore:
 
     def probe(self) -> None:
         """Raise unless a file can be written and removed."""
-        path = f"probes/{secrets.token_hex(8)}"
-        self.write(path, bytes(1 << 16))
-        self.delete(path)
+        self.write(_PROBE_FILE, bytes(1 << 16))
+        self.delete(_PROBE_FILE)
 
     def reading(self, path: str) -> AbstractContextManager[IO[bytes]]:
         """Open a file to read."""

@@ -89,6 +89,20 @@ def test_a_call_that_s3_never_answers_is_given_up(s3, open_s3, monkeypatch, acti
     assert len(unanswered) <= 1
 
 
+def test_probes_do_not_pile_up_while_s3_refuses_deletions(s3, open_s3):
+    def refuse_deletions(method, path, _):
+        return error_reply(403, "AccessDenied") if method == "DELETE" or "?delete" in path else None
+
+    files = open_s3()
+    s3.fault = refuse_deletions
+    for _ in range(3):
+        assert reply_to(files.probe)[0] == 500
+    assert len(s3.stored()) == 1
+    s3.heal()
+    files.probe()
+    assert s3.stored() == []
+
+
 def test_missing_credentials_are_named_and_not_waited_for(open_s3, monkeypatch):
     for name in CREDENTIALS:
         monkeypatch.delenv(name)
