@@ -10,9 +10,14 @@ def main(file: Path, data_dir: Path | None) -> None:
     """Write all of a server's data to one file."""
     with opened(data_dir) as (database, files):
         if not database.is_current():
-            raise CommandError(
-                "No server of this version has used this data. Check the settings, or start one."
-            )
+            with database.reading() as connection:
+                is_older = database.revision(connection) is not None
+            if is_older:
+                raise CommandError(
+                    "This data is from an earlier version. Back it up with that version, "
+                    "before a server of this one migrates it."
+                )
+            raise CommandError("No server has used this data. Check the settings.")
         backup = back_up(database, files, file)
     warn_of_lost(backup.lost)
     if backup.earlier:

@@ -1,5 +1,6 @@
 """Logs, metrics and health checks."""
 
+import asyncio
 import logging
 import secrets
 import time
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from genesift.schemas.logs import logging_for
 from genesift.service import probes, scratch
 from genesift.service.context import RunningService, Service
-from genesift.service.problems import documented
+from genesift.service.problems import documented, problem
 from genesift.store.statistics import counts
 
 log = logging.getLogger(__name__)
@@ -39,11 +40,13 @@ class Watch:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request_id, started, status = secrets.token_hex(8), time.perf_counter(), 500
+        has_answered = False
 
         async def send_with_id(message: Message) -> None:
-            nonlocal status
+            nonlocal status, has_answered
             if message["type"] == "http.response.start":
                 status = message["status"]
+                has_answered = True
                 MutableHeaders(scope=message).update(
                     {"X-Request-Id": request_id, "X-Content-Type-Options": "nosniff"}
                 )
@@ -52,6 +55,14 @@ class Watch:
         with logging_for(request_id=request_id):
             try:
                 await self._app(scope, receive, send_with_id)
+            except asyncio.CancelledError:
+                # uvicorn cancels what outlasts a shutdown, and would answer 500, which nobody retries.
+                if has_answered:
+                    raise
+                stopped = problem(
+                    503, "The server has stopped. Send this again.", headers={"Retry-After": "10"}
+                )
+                await stopped(scope, receive, send_with_id)
             except Exception:
                 log.exception("The request failed.")
                 raise

@@ -26,8 +26,10 @@ def allowed_url(text: str, settings: Settings) -> httpx.URL:
             "webhook_url",
             "It must hold no password, since every key can read it. Check the signature instead",
         )
-    if not settings.allows_webhook(host, url.port or (443 if url.scheme == "https" else 80)):
-        raise InvalidInput("webhook_url", f"The operator has not allowed {host!r} in GENESIFT_WEBHOOK_HOSTS")
+    port = url.port or (443 if url.scheme == "https" else 80)
+    if not settings.allows_webhook(host, port):
+        message = f"The operator has not allowed {host!r}, port {port}, in GENESIFT_WEBHOOK_HOSTS"
+        raise InvalidInput("webhook_url", message)
     return url
 
 

@@ -78,7 +78,8 @@ def test_leave_one_out_with_missing_values_a_tiny_class_and_samples_left_out(ser
         1,
         11,
     )
-    assert np.sum(result["pso-svm"].confusion_matrix.counts) == 12
+    matrix = result["pso-svm"].confusion_matrix
+    assert np.sum(matrix.counts) + np.sum(matrix.no_calls) == 12
 
 
 def test_a_capped_request_is_noted(service):
