@@ -29,7 +29,9 @@ def category_of(value: object) -> str:
 def matching_key(value: object) -> str:
     """Return a key that is equal for cells that name the same class, subject or batch.
 
-    `7` matches `7.0`, and `Tumor` matches `tumor`. A missing value has the empty key. The categories of a
-    feature keep their case, since the genotypes `Aa` and `aa` differ.
+    `7` matches `7.0`, and `Tumor` matches `tumor`, but the code `07` is not the number 7. A missing value
+    has the empty key. The categories of a feature keep their case, since the genotypes `Aa` and `aa` differ.
     """
-    return normalize("NFKC", category_of(value)).casefold()
+    text = str(value).strip()
+    is_padded = text.startswith("0") and text[1:2].isdigit()
+    return normalize("NFKC", text if is_padded else category_of(value)).casefold()

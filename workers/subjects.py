@@ -9,7 +9,7 @@ import numpy as np
 from genesift.algorithms.arrays import Integers
 from genesift.formats import vocabulary
 from genesift.formats.dataset import Samples
-from genesift.schemas.categories import matching_key
+from genesift.schemas.categories import category_of, matching_key
 
 MANY_SUBJECTS = 5
 _FEW_SAMPLES_EACH = 4
@@ -34,7 +34,8 @@ def sets_of(keys: Iterable[Hashable]) -> list[Integers]:
 
 def column_sets(cells: Iterable[str]) -> list[Integers]:
     """Return the positions that share each value of a column."""
-    return sets_of(map(matching_key, cells))
+    # Spreadsheets drop the zeros of patient 007, and two patients taken for one cost little.
+    return sets_of(category_of(matching_key(cell)) for cell in cells)
 
 
 def barcode_sets(samples: Samples) -> list[Integers]:

@@ -75,7 +75,7 @@ def test_tight_subtypes_and_rare_classes_stay_ungrouped(service):
 
 def test_a_number_is_one_patient_and_one_class_however_it_is_written(service):
     X, y = expression(sizes=(20, 20), effect=0)
-    training = frame(X, y).assign(patient=[str(row) for row in range(40)])
+    training = frame(X, y).assign(patient=[f"{row:02}" for row in range(40)])
     training["class"] = [f"{label}.0" if row % 3 else str(label) for row, label in enumerate(y)]
     test = expression_frame(sizes=(20, 20), seed=1).assign(patient=[f"{row}.0" for row in range(40)])
     test["class"] = y
