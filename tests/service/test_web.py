@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.data import expression_frame
+from tests.support.data import expression_frame, noise_with_batch
 from tests.support.names import FORMULA, SCRIPT, awkward_frame
 from tests.support.processes import KEY, program
 from tests.support.serving import RELEASED, model_members, zipped
@@ -121,3 +121,16 @@ def test_the_api_reference_works_offline(page):
     page.get_by_role("link", name="API").click()
     expect(page.get_by_text("Submit Job")).to_be_visible()
     assert page.troubles == []
+
+
+def test_the_verdicts_question_can_be_answered_on_the_page(page):
+    table, batch = noise_with_batch()
+    choose(page, "Expression matrix", table.drop(columns="class"))
+    choose(page, "Sample sheet", table[["sample", "class"]].assign(lot=batch))
+    page.get_by_role("button", name="Upload").press("Enter")
+    page.get_by_text("Say whether a column is technical").click()
+    page.get_by_label("Not technical").fill("lot")
+    with page.expect_request("**/v1/jobs") as submission:
+        page.get_by_role("button", name="Find a panel").press("Enter")
+    assert submission.value.post_data_json["biological_columns"] == ["lot"]
+    expect(page.frame_locator("iframe").locator(".verdict")).to_contain_text("better than chance")
