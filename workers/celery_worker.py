@@ -9,6 +9,7 @@ from typing import Any
 
 from billiard import RawValue  # type: ignore[import-untyped]
 from celery import Celery, shared_task, signals
+from celery.concurrency.prefork import TaskPool
 from threadpoolctl import threadpool_limits
 
 from genesift.schemas.logs import log_as_json
@@ -19,6 +20,14 @@ from genesift.workers.warming import warming
 
 # Celery would give up on a child after 4 s, in which a new interpreter may not have imported its libraries.
 _START_SECONDS = 120
+
+
+class ForgivingPool(TaskPool):  # type: ignore[misc]
+    """Celery's prefork pool, which here also replaces a child that dies before the worker is ready."""
+
+    def did_start_ok(self) -> bool:
+        """Celery would end the whole worker, with exit status 0."""
+        return True
 
 
 def run_worker(settings: Settings, processes: int) -> None:
@@ -34,12 +43,13 @@ def run_worker(settings: Settings, processes: int) -> None:
     app = celery_app(settings)
     app.conf.update(
         imports=[__name__],
+        worker_pool=ForgivingPool,
         worker_proc_alive_timeout=_START_SECONDS,
         genesift_settings=settings,
         genesift_is_stopping=is_stopping,
     )
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-    app.worker_main(["--quiet", "worker", "--pool=prefork", f"--concurrency={processes}", *quiet])
+    app.worker_main(["--quiet", "worker", f"--concurrency={processes}", *quiet])
 
 
 @cache

@@ -29,6 +29,17 @@ from tests.workers.support import held_units
 AS_ON_MACOS = "import billiard; billiard.set_start_method('spawn'); import genesift.cli.main as m; m.main()"
 
 
+def test_a_celery_worker_outlives_a_process_that_is_killed_while_it_starts(tmp_path, postgres_url, redis):
+    # With the broker away, the start cannot end before the kill.
+    redis.stop()
+    with Deployment(tmp_path, workers=1, database_url=postgres_url, broker_url=redis.url) as deployment:
+        wait_until(deployment.workers)[0].kill()
+        redis.start()
+        job = deployment.upload(expression_frame()).run("all-lda", validation=ONCE)
+        wait_until(lambda: job.refresh().ended or deployment.celery.poll() is not None)
+        assert job.info.state == "succeeded"
+
+
 def test_a_celery_worker_whose_processes_are_spawned_works_and_stops(tmp_path, postgres_url, redis):
     settings = {"database_url": postgres_url, "broker_url": redis.url, "lease_seconds": 3600}
     deployment = Deployment(tmp_path, workers=1, **settings)
