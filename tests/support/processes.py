@@ -243,7 +243,9 @@ class Deployment:
             return create_key(database, project, "tests", role)
 
     def stored_files(self):
-        return {path for path in self.folder.glob("data/files/**/*") if path.is_file()}
+        # Unlike glob, this passes over a folder that the server removes meanwhile.
+        walk = os.walk(self.folder / "data/files")
+        return {Path(folder, name) for folder, _, names in walk for name in names}
 
     def log(self):
         return (self.folder / "log").read_text()
