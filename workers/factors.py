@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genesift.algorithms.arrays import Floats, Integers, sampled_positions
+from genesift.algorithms.arrays import Floats, Integers, largest, sampled_positions
 from genesift.algorithms.statistics.confounding import Factor
 from genesift.formats import vocabulary
 from genesift.formats.copies import FEATURES_FOR_COPIES
@@ -100,7 +100,7 @@ def _spans(values: Floats) -> Integers:
     count = int(np.clip(np.sqrt(is_there.sum()) / 1.5, 2, _MOST_SPANS))
     quantiles = np.quantile(values[is_there], np.arange(1, count) / count)
     distinct = np.unique(values[is_there])
-    after_gaps = distinct[1:][np.argsort(-np.diff(distinct), kind="stable")[: count // 2]]
+    after_gaps = distinct[1:][largest(np.diff(distinct), count // 2)]
     spans = np.digitize(values, np.union1d(quantiles, after_gaps))
     return np.asarray(np.unique(np.where(is_there, spans, -1), return_inverse=True)[1])
 

@@ -17,6 +17,7 @@ from genesift.workers import likeness, subjects
 _DESIGNED_SETS = 10
 _FEWEST_SUBJECTS = 3
 _FEWEST_SETS_IN_IDS = 10
+# A guess is dropped if it leaves this many times fewer groups than it or the known groups have alone.
 _MOST_CHAINING = 4
 
 
@@ -36,10 +37,15 @@ class Groups:
     def count(self) -> int:
         return int(self.codes.max(initial=-1)) + 1
 
+    @property
+    def members(self) -> list[Integers]:
+        """The positions of each group's samples."""
+        # `sets_of` takes a key of 0 for none.
+        return subjects.sets_of(self.codes + 1)
+
     def joined(self, sets: Iterable[Integers]) -> Self:
         """Return the groups with the samples of each set in one."""
-        known = subjects.sets_of(self.codes + 1)
-        return replace(self, codes=_components([*known, *sets], len(self.codes)))
+        return replace(self, codes=_components([*self.members, *sets], len(self.codes)))
 
 
 def known_groups(samples: Samples, rows: Sequence[int], column: str | None, reads_barcodes: bool) -> Groups:
@@ -89,7 +95,7 @@ def with_relatives(
         groups = replace(joined, by_values=True)
 
     # Each group stands for its samples, so that known relatives hide no unknown ones.
-    members = subjects.sets_of(groups.codes + 1)
+    members = groups.members
     if len(members) < len(profiles):
         profiles = np.array([profiles[rows].mean(axis=0) for rows in members])
         directions = likeness.directions_of(profiles)
@@ -161,7 +167,7 @@ def _guessed(groups: Groups, sets: list[Integers], y: Integers) -> Groups | None
     sets = [members for members in sets if codes[members[0]] not in whole_classes]
     joined = groups.joined(sets)
     # Sets that cut across the groups, as scan days do across patients, chain them into a few huge ones.
-    n_sets_alone = len(y) - sum(len(members) - 1 for members in sets)
+    n_sets_alone = subjects.count_subjects(sets, len(y))
     is_chained = _MOST_CHAINING * joined.count < min(groups.count, n_sets_alone)
     return joined if joined.count < groups.count and not is_chained else None
 

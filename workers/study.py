@@ -24,7 +24,7 @@ from genesift.workers.design import Design, design_study
 from genesift.workers.external import TestSet
 from genesift.workers.genes import forced_genes, symbol_codes, usable_columns
 from genesift.workers.groups import profiles_among
-from genesift.workers.subjects import column_sets, sets_of
+from genesift.workers.subjects import column_sets
 
 # The findings of an upload that speak of its own column of classes.
 _ABOUT_THE_LABELS = (
@@ -212,6 +212,6 @@ def _related_samples(samples: Samples, design: Design) -> list[list[str]]:
     }
     return [
         [table.ids[row] for row in members]
-        for members in sets_of(design.groups + 1)
+        for members in design.grouping.members
         if len(members) > 1 and tuple(members) not in by_columns
     ]

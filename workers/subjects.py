@@ -57,6 +57,11 @@ def id_part_sets(ids: Sequence[str]) -> Iterator[list[Integers]]:
         yield sets_of(each[count:] for each in words)
 
 
+def count_subjects(sets: Sequence[Integers], n_samples: int) -> int:
+    """Count one subject for each set, and one for each sample that is in none."""
+    return n_samples - sum(len(members) - 1 for members in sets)
+
+
 def are_small(sets: Sequence[Integers]) -> bool:
     return sum(map(len, sets)) <= _FEW_SAMPLES_EACH * len(sets)
 
@@ -79,7 +84,7 @@ def subject_column(samples: Samples, rows: Sequence[int], y: Integers, label: st
         if name in vocabulary.SUBJECT and name not in _PATIENT_OR_STAGE and name != label:
             sets = column_sets(cells[row] for row in rows)
             if len(sets) > 1 and _look_like_subjects(sets, y):
-                n_groups[name] = len(rows) - sum(len(members) - 1 for members in sets)
+                n_groups[name] = count_subjects(sets, len(rows))
     return min(n_groups, key=n_groups.__getitem__, default=None)
 
 

@@ -57,7 +57,7 @@ class Fit(BaseModel):
 
 
 def packed(scores: Floats) -> str:
-    """Scores as text, in a tenth of the memory that lists of numbers would take."""
+    """Return the scores as text, which takes far less memory than lists of numbers."""
     return base64.b64encode(scores.astype("<f8").tobytes()).decode()
 
 
