@@ -51,24 +51,25 @@ class Dataset:
 
     def values_of(self, rows: Sequence[int], features: Sequence[str]) -> Values:
         """Return the values of some rows, with a column for each named feature."""
-        column_of = {name: column for column, name in enumerate(self.features.ids)}
-        columns = [column_of[name] for name in features]
+        columns = _positions(features, self.features.ids)
         return self.values[np.ix_(np.array(rows, dtype=np.intp), np.array(columns, dtype=np.intp))]
 
     def cells(self, samples: Sequence[str], features: Sequence[str]) -> Iterator[list[float | str | None]]:
         """By id, as they were uploaded: numbers, words, and None for missing."""
-        row_of, column_of = (
-            {name: place for place, name in enumerate(each.ids)} for each in (self.samples, self.features)
-        )
-        columns = [column_of[feature] for feature in features]
+        columns = _positions(features, self.features.ids)
         words = {
             place: self.features.categories[column]
             for place, column in enumerate(columns)
             if column in self.features.categories
         }
-        for sample in samples:
-            row = self.values[row_of[sample], columns].tolist()
+        for position in _positions(samples, self.samples.ids):
+            row = self.values[position, columns].tolist()
             yield [
                 words[place][int(value)] if place in words else None if isnan(value) else value
                 for place, value in enumerate(row)
             ]
+
+
+def _positions(names: Sequence[str], ids: Sequence[str]) -> list[int]:
+    position_of = {name: position for position, name in enumerate(ids)}
+    return [position_of[name] for name in names]

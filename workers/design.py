@@ -18,6 +18,7 @@ from genesift.formats.labels import categories
 from genesift.formats.numbers import looks_numeric
 from genesift.schemas.evidence import BatchSummary
 from genesift.schemas.metrics import Metrics
+from genesift.schemas.models import Threshold
 from genesift.schemas.problems import InvalidInput
 from genesift.schemas.spec import JobSpec, Validation
 from genesift.schemas.wording import listing
@@ -48,7 +49,7 @@ class Design:
     group_column: str | None
     grouping: Groups
     batches: Batches | None
-    demand: Demand | None
+    threshold: Threshold | None
     # Those that a column marks as test samples. They are none of `rows`.
     test_rows: set[int]
     n_unlabelled: int
@@ -66,6 +67,15 @@ class Design:
     @property
     def tested_groups(self) -> Integers:
         return self.groups[self.splits.tested]
+
+    @property
+    def demand(self) -> Demand | None:
+        """The threshold as a least sensitivity for one of the two classes."""
+        if self.threshold is None:
+            return None
+        positive = self.classes.index(self.threshold.positive_class)
+        label = positive if self.threshold.metric == "sensitivity" else 1 - positive
+        return Demand(label, self.threshold.target)
 
     def measure(self, outcomes: Outcomes) -> Metrics:
         return measure(self.tested_y, self.tested_groups, outcomes, self.classes)
@@ -119,7 +129,7 @@ def design_study(
         group_column=group_column,
         grouping=grouping,
         batches=describe_batches(samples, batch_column, rows, y, groups) if batch_column else None,
-        demand=_demand(spec, code_of),
+        threshold=_threshold(spec, list(code_of)),
         test_rows=kept & marked,
         n_unlabelled=labels.count(None),
         splits=splits,
@@ -152,18 +162,18 @@ def describe_batches(
     return Batches(codes, splits, summary, can_shuffle_within(y, groups, codes))
 
 
-def _demand(spec: JobSpec, code_of: dict[str, int]) -> Demand | None:
+def _threshold(spec: JobSpec, classes: list[str]) -> Threshold | None:
     if spec.positive_class is None:
         return None
-    if spec.positive_class not in code_of:
-        raise InvalidInput.unknown("positive_class", "class", spec.positive_class, code_of)
-    if (share := spec.min_sensitivity or spec.min_specificity) is None:
+    if spec.positive_class not in classes:
+        raise InvalidInput.unknown("positive_class", "class", spec.positive_class, classes)
+    if (target := spec.min_sensitivity or spec.min_specificity) is None:
         return None
-    if len(code_of) > 2:
-        field = "min_sensitivity" if spec.min_sensitivity else "min_specificity"
-        raise InvalidInput(field, "A threshold needs two classes; leave the others out with exclude_classes")
-    positive = code_of[spec.positive_class]
-    return Demand(positive if spec.min_sensitivity else 1 - positive, share)
+    metric = "sensitivity" if spec.min_sensitivity else "specificity"
+    if len(classes) > 2:
+        message = "A threshold needs two classes; leave the others out with exclude_classes"
+        raise InvalidInput(f"min_{metric}", message)
+    return Threshold(positive_class=spec.positive_class, metric=metric, target=target)
 
 
 def _notes(samples: Samples, spec: JobSpec, grouping: Groups, splits: Splits) -> list[str]:

@@ -75,15 +75,19 @@ def profiles_among(parts: Sequence[tuple[Dataset, Sequence[int]]], genes: Sequen
 
 
 def with_relatives(
-    groups: Groups, table: Samples, y: Integers, profiles: Singles | None, is_counted: Flags | None = None
+    groups: Groups,
+    table: Samples,
+    y: Integers,
+    profiles: Singles | None,
+    is_counted: Flags | None = None,
+    trusts_design: bool = True,
 ) -> Groups:
     """Return the groups joined further by any column, part of the ids or values that show relatives.
 
     `table`, `y` and `profiles` have one entry for each grouped sample, and `table` has no column of
-    classes. `is_counted` marks the samples whose relatives are sought, by default all.
+    classes. `is_counted` marks the samples whose relatives are sought, by default all. With
+    `trusts_design`, many equal sets of one class each are subjects even if their values are not alike.
     """
-    # Two sets that are laid out alike share their well numbers, and no patients.
-    trusts_design = is_counted is None
     if profiles is None:
         return _by_any_column(groups, table, y, None, trusts_design)
     if not groups.columns:

@@ -83,19 +83,21 @@ class Judge:
     ) -> Judgement:
         """Return the verdict and its figures: the test set's where that can decide, or else validation's."""
         in_validation = self._validation_basis(validated) if validated else None
-        on_test = self._test_basis(tested, in_validation) if tested else None
         basis, doubt, on_the_test = in_validation, None, []
-        if tested and self._study.test:
+        if tested:
+            figures = self._test_figures(tested.held_out) if tested.held_out else None
+            on_test = self._test_basis(tested, figures, in_validation) if figures else None
             is_decisive = on_test is not None and (on_test.evidence.has_enough_samples or not in_validation)
-            doubt = self._doubt(tested, in_validation, on_test if is_decisive else None)
+            if tested.held_out and figures:
+                doubt = self._doubt(tested.held_out, figures, in_validation, is_decisive)
             if is_decisive and not doubt:
                 basis = on_test
-            on_the_test = self._test_remarks(tested, in_validation, is_decisive, basis is on_test)
-            on_the_test += [*tested.calls.notes, *self._study.test.notes]
+            on_the_test = self._test_remarks(tested, figures, in_validation, is_decisive, basis is on_test)
+            on_the_test += [*tested.calls.notes, *self._test.notes]
         if basis is None:
             return Judgement(verdict(reduct, None, [*on_the_test, *remarks], doubt))
 
-        threshold = self._study.threshold
+        threshold = self._study.design.threshold
         sentences = [
             *on_the_test,
             *(_no_call_remarks(basis.without_threshold) if basis is in_validation else []),
@@ -128,6 +130,10 @@ class Judge:
         assert self._study.test is not None
         return self._study.test
 
+    @property
+    def _test_has_every_class(self) -> bool:
+        return len(set(self._test.y)) == len(self._study.design.classes)
+
     def _validation_basis(self, validated: Validated) -> _Basis:
         design = self._study.design
         can_reach_level = (1 + validated.n_shuffles) * LEVEL >= 1
@@ -141,17 +147,16 @@ class Judge:
         )
         return _Basis("validation", validated.metrics, validated.evidence, validated.p_value, evidence)
 
-    def _test_basis(self, tested: Tested, in_validation: _Basis | None) -> _Basis | None:
+    def _test_basis(self, tested: Tested, figures: Metrics, in_validation: _Basis | None) -> _Basis | None:
         """None unless the test set has every class, and some of its samples were called."""
         test, held_out = self._test, tested.held_out
-        if not held_out or not tested.calls.metrics or len(set(test.y)) < len(self._study.design.classes):
+        if not held_out or not tested.calls.metrics or not self._test_has_every_class:
             return None
         [calls] = held_out.likeliest()
         p = None
         if test.shuffled_labels is not None:
             null = [balanced_accuracy(labels, calls) for labels in test.shuffled_labels]
             p = p_value(balanced_accuracy(test.y, calls), null)
-        figures = self._test_figures(held_out)
         evidence = Evidence(
             balanced_accuracy=figures.balanced_accuracy,
             effective_size=effective_size(class_weights(test.y), test.groups),
@@ -191,41 +196,45 @@ class Judge:
         outcomes = Outcomes.of(test.y, held_out.scores, held_out.likeliest())
         return measure(test.y, test.groups, outcomes, self._study.design.classes, FROZEN)
 
-    def _doubt(self, tested: Tested, in_validation: _Basis | None, decisive: _Basis | None) -> str | None:
+    def _doubt(
+        self, held_out: HeldOut, figures: Metrics, in_validation: _Basis | None, is_decisive: bool
+    ) -> str | None:
         """Say how the test set fails to bear validation out, where its own figure cannot say so."""
-        if tested.held_out is None:
-            return None
         doubt = "the test set does not confirm the panel."
         if in_validation:
             figure = in_validation.evidence.balanced_accuracy.as_percent()
             doubt = f"validation gave {figure}, which the test set does not bear out."
-        if tested.held_out.is_called.mean() < 0.5:
+        if held_out.is_called.mean() < 0.5:
             return doubt
-        if decisive:
-            when_called = decisive.without_threshold.balanced_accuracy_when_called
+        if is_decisive:
+            when_called = figures.balanced_accuracy_when_called
             fails_by_no_calls = (
-                decisive.evidence.balanced_accuracy.low <= self._chance
+                figures.balanced_accuracy.low <= self._chance
                 and when_called is not None
                 and when_called.low > self._chance
             )
             return doubt if fails_by_no_calls else None
-        if in_validation and _is_clearly_worse(self._test_figures(tested.held_out), in_validation):
+        if in_validation and _is_clearly_worse(figures, in_validation):
             return doubt
         return None
 
     def _test_remarks(
-        self, tested: Tested, in_validation: _Basis | None, is_decisive: bool, is_basis: bool
+        self,
+        tested: Tested,
+        figures: Metrics | None,
+        in_validation: _Basis | None,
+        is_decisive: bool,
+        is_basis: bool,
     ) -> list[str]:
         if not self._test.rows:
             return []
-        if tested.held_out is None or tested.calls.metrics is None:
+        if figures is None or tested.calls.metrics is None:
             return ["No test sample could be called."]
         count = len(self._test.y)
         samples = "1 test sample" if count == 1 else f"{count} test samples"
         if not is_basis:
-            figure = self._test_figures(tested.held_out).balanced_accuracy.as_percent()
-            has_all_classes = len(set(self._test.y)) == len(self._study.design.classes)
-            too_few = ", too few to decide," if has_all_classes and not is_decisive else ""
+            figure = figures.balanced_accuracy.as_percent()
+            too_few = ", too few to decide," if self._test_has_every_class and not is_decisive else ""
             return [f"The {samples}{too_few} gave {figure}."]
         if in_validation is None:
             return [f"That is from {samples}."]

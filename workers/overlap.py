@@ -58,7 +58,9 @@ def _with_relatives_across(groups: Groups, training: Side, test: Side, genes: li
         )
     y = np.concatenate([training.y, test.y])
     profiles = profiles_among([(training.dataset, training.rows), (test.dataset, test.rows)], genes)
-    return with_relatives(groups, table, y, profiles, is_counted=np.arange(len(y)) >= len(training.rows))
+    is_test = np.arange(len(y)) >= len(training.rows)
+    # Two sets that are laid out alike share their well numbers, and no patients.
+    return with_relatives(groups, table, y, profiles, is_counted=is_test, trusts_design=False)
 
 
 def _stacked(first: Samples, second: Samples) -> Samples:

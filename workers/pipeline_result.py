@@ -112,8 +112,8 @@ class Assessor:
             held_out = validated.held_out
             factor = sharpness(design.tested_y, design.tested_groups, held_out.scores, held_out.is_called)
             model = model.with_facts(sharpness=factor)
-        if study.threshold and final.cutoff:
-            model = model.with_threshold(study.threshold, np.array(final.cutoff))
+        if design.threshold and final.cutoff:
+            model = model.with_threshold(design.threshold, np.array(final.cutoff))
         tested = study.test.tested(model) if study.test else None
         verdict = self.judge.judge(final.reduct or Reduct(), validated, tested, remarks).verdict
         fingerprints = Fingerprints.of(study.data.X[:, study.columns_of(model)], design.groups)
@@ -125,15 +125,15 @@ class Assessor:
 def _validated(study: Study, splits: list[Fit], permutation_test: PermutationTest | None) -> Validated:
     design, n_classes = study.design, study.data.n_classes
     scores = [fit.scores(n_classes) for fit in splits]
+    with_sizes = list(zip(splits, map(len, scores), strict=True))
     cutoffs = None
-    if study.threshold:
-        by_split = zip(splits, scores, strict=True)
-        cutoffs = design.splits.pooled([np.tile(fit.cutoff or 0, (len(each), 1)) for fit, each in by_split])
-    is_called = design.splits.pooled([fit.is_called(n_classes) for fit in splits])
+    if design.threshold:
+        cutoffs = design.splits.pooled([np.tile(fit.cutoff or 0, (size, 1)) for fit, size in with_sizes])
+    is_called = design.splits.pooled([fit.is_called(size) for fit, size in with_sizes])
     held_out = HeldOut(design.splits.pooled(scores), is_called, cutoffs)
     evidence = design.measure(Outcomes.of(design.tested_y, held_out.scores, held_out.likeliest()))
     metrics = evidence
-    if study.threshold:
+    if design.threshold:
         metrics = design.measure(Outcomes.of(design.tested_y, held_out.scores, held_out.calls()))
     if permutation_test is None:
         return Validated(held_out, metrics, evidence)
@@ -146,7 +146,8 @@ def _across_batches(study: Study, fits: list[Fit]) -> Metrics | None:
         return None
     rows = np.concatenate([split.held_out for split in design.batch_splits])
     scores = np.vstack([fit.scores(n_classes) for fit in fits])
-    is_called = np.concatenate([fit.is_called(n_classes) for fit in fits])
+    by_batch = zip(fits, design.batch_splits, strict=True)
+    is_called = np.concatenate([fit.is_called(len(split.held_out)) for fit, split in by_batch])
     held_out = HeldOut(scores[None], is_called[None])
     outcomes = Outcomes.of(design.y[rows], held_out.scores, held_out.likeliest())
     return measure(design.y[rows], design.groups[rows], outcomes, design.classes)
@@ -177,11 +178,11 @@ def _validation(study: Study, validated: Validated) -> dict[str, Any]:
         return found
 
     predicted = by_sample(held_out.calls())
-    likeliest = by_sample(held_out.likeliest()) if study.threshold else [[] for _ in y]
+    likeliest = by_sample(held_out.likeliest()) if design.threshold else [[] for _ in y]
     mean_scores = held_out.scores.mean(axis=0).tolist()
     return {
         "metrics": validated.metrics,
-        "metrics_without_threshold": validated.evidence if study.threshold else None,
+        "metrics_without_threshold": validated.evidence if design.threshold else None,
         "confusion_matrix": confusion_matrix(y, Outcomes.of(y, held_out.scores, held_out.calls()), classes),
         "roc": roc_curves(y, held_out.scores, classes),
         "predictions": [

@@ -98,7 +98,7 @@ def _units(study: Outline, pipelines: Iterable[int], kind: Kind, positions: rang
 def _fits_per_position(study: Outline, kind: Kind) -> int:
     if kind == "shuffle":
         return study.design.splits.n_folds
-    has_cutoff = study.design.demand is not None and kind in ("split", "final")
+    has_cutoff = study.design.threshold is not None and kind in ("split", "final")
     return 1 + THRESHOLD_FOLDS if has_cutoff else 1
 
 

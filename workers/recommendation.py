@@ -79,6 +79,6 @@ def _as_picked(study: Study, rivals: Sequence[Validated]) -> Validated:
 
     evidence = corrected(likeliest)
     metrics = evidence
-    if study.threshold:
+    if study.design.threshold:
         metrics = corrected([Outcomes.of(y, each.held_out.scores, each.held_out.calls()) for each in rivals])
     return replace(rivals[0], metrics=metrics, evidence=evidence)

@@ -16,7 +16,7 @@ from genesift.algorithms.sweeps import Variant, swept
 from genesift.algorithms.validation.procedure import Entry, Procedure
 from genesift.formats.dataset import Features, Samples
 from genesift.schemas.datasets import Finding, Reading
-from genesift.schemas.models import ModelFacts, Threshold
+from genesift.schemas.models import ModelFacts
 from genesift.schemas.results import CohortSummary
 from genesift.schemas.spec import DEFAULT_PERMUTATIONS, JobSpec, Pipeline
 from genesift.store.files import FileStore
@@ -54,19 +54,6 @@ class Outline:
     @property
     def most_shuffles(self) -> int:
         return DEFAULT_PERMUTATIONS if self.spec.permutations is None else self.spec.permutations
-
-    @property
-    def threshold(self) -> Threshold | None:
-        spec = self.spec
-        if spec.positive_class and spec.min_sensitivity:
-            return Threshold(
-                positive_class=spec.positive_class, metric="sensitivity", target=spec.min_sensitivity
-            )
-        if spec.positive_class and spec.min_specificity:
-            return Threshold(
-                positive_class=spec.positive_class, metric="specificity", target=spec.min_specificity
-            )
-        return None
 
     def is_tested_by_shuffles(self, pipeline: int) -> bool:
         """Whether it is tested in any case. By default, so is any other that could be recommended."""

@@ -52,8 +52,9 @@ class Fit(BaseModel):
         """By held-out sample and class."""
         return np.frombuffer(base64.b64decode(self.packed_scores), dtype="<f8").reshape(-1, n_classes)
 
-    def is_called(self, n_classes: int) -> Flags:
-        return ~np.isin(np.arange(len(self.scores(n_classes))), self.no_calls)
+    def is_called(self, n_held_out: int) -> Flags:
+        """By held-out sample."""
+        return ~np.isin(np.arange(n_held_out), self.no_calls)
 
 
 def packed(scores: Floats) -> str:
