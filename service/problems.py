@@ -52,9 +52,16 @@ def install(app: FastAPI) -> None:
     async def handle(_: Request, error: Exception) -> Response:
         return as_problem(error)
 
+    async def handle_unexpected(_: Request, error: Exception) -> Response:
+        # Starlette raises it again, and uvicorn then drops the connection, which the caller must not reuse.
+        reply = as_problem(error)
+        reply.headers["Connection"] = "close"
+        return reply
+
     refusals = (HTTPException, RequestValidationError, InvalidInput, NotFound, Conflict, TooManyJobs)
-    for kind in (*refusals, OSError, SQLAlchemyError, Exception):
+    for kind in (*refusals, OSError, SQLAlchemyError):
         app.add_exception_handler(kind, handle)
+    app.add_exception_handler(Exception, handle_unexpected)
 
 
 def as_problem(error: Exception) -> Response:

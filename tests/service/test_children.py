@@ -179,6 +179,14 @@ def test_only_a_reader_that_crashes_blames_the_file(server, threads, ending, sta
     assert upload(server).status_code == 201
 
 
+def test_an_unexpected_failure_spoils_no_later_request(server):
+    dataset_id = upload(server).json()["id"]
+    (server.settings["data_dir"] / f"files/datasets/{dataset_id}/values.npy").write_bytes(b"")
+    reply = server.http.get(f"/v1/datasets/{dataset_id}/matrix")
+    assert (reply.status_code, reply.headers.get("connection")) == (500, "close")
+    assert upload(server).status_code == 201
+
+
 def test_a_lost_scratch_folder_is_named_and_not_taken_for_deleted_files(server, temporary_folder, threads):
     large = bytes(2 * MIB)  # Too large to be spooled in memory.
     dataset_id = upload(server).json()["id"]
